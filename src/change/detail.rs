@@ -1,0 +1,85 @@
+//! A changed server, field by field.
+
+use std::collections::BTreeMap;
+
+use crate::client::{Field, Server, Slot};
+use crate::launch::{Action, Launch, Role, flatten};
+use crate::text::{Digest, Safe, Span};
+
+const LONGEST_VALUE: usize = 300;
+
+/// One field before and after, masked. `None` is a field that is not there.
+pub(crate) struct Detail {
+    pub(crate) field: Safe,
+    pub(crate) before: Option<Safe>,
+    pub(crate) after: Option<Safe>,
+}
+
+pub(crate) fn details(before: &Server, after: &Server) -> Vec<Detail> {
+    let mut details = Vec::new();
+    for label in ["package", "image"] {
+        let (old, new) = (named(before, label), named(after, label));
+        let texts = |names: &[(&str, Safe)]| names.iter().map(|(text, _)| (*text).to_owned()).collect::<Vec<_>>();
+        let shown = |names: &[(&str, Safe)]| Some(Safe::join(names.iter().map(|(_, shown)| shown), ", "));
+        if !old.is_empty() && !new.is_empty() && texts(&old) != texts(&new) {
+            details.push(Detail { field: Safe::harmless(label), before: shown(&old), after: shown(&new) });
+        }
+    }
+    let is_line_explained = !details.is_empty() && unnamed_words(before) == unnamed_words(after);
+
+    let mut by_path: BTreeMap<&str, [Vec<&Field>; 2]> = BTreeMap::new();
+    for (side, server) in [before, after].into_iter().enumerate() {
+        for field in server.fields.iter().filter(|field| !(is_line_explained && is_command_line(field))) {
+            by_path.entry(&field.path).or_default()[side].push(field);
+        }
+    }
+    for (path, [old, new]) in by_path {
+        let digest = |copies: &[&Field]| Digest::of_parts(copies.iter().map(|field| field.value.digest()));
+        if digest(&old) != digest(&new) {
+            details.push(Detail { field: Safe::harmless(path), before: show(before, &old), after: show(after, &new) });
+        }
+    }
+    details
+}
+
+fn is_command_line(field: &Field) -> bool {
+    matches!(field.slot, Slot::Command | Slot::Arguments)
+}
+
+/// The packages or the images that a server runs: as written, and as shown.
+fn named<'a>(server: &'a Server, label: &str) -> Vec<(&'a str, Safe)> {
+    let wanted = server.steps().filter(|step| match step.action {
+        Action::Package(_) | Action::Dependency(_) => label == "package",
+        Action::Image(_) => label == "image",
+        _ => false,
+    });
+    wanted.map(|step| (&*step.word.written, step.word.shown())).collect()
+}
+
+fn unnamed_words(server: &Server) -> Vec<Option<&str>> {
+    let words = server.launches.iter().flat_map(|launch| flatten(&launch.words));
+    words.map(|word| (!matches!(word.role, Role::Named { .. })).then_some(&*word.written)).collect()
+}
+
+fn show(server: &Server, copies: &[&Field]) -> Option<Safe> {
+    let each: Vec<Safe> = copies
+        .iter()
+        .take(4)
+        .map(|field| {
+            let is_run = is_command_line(field) || field.slot == Slot::Helper;
+            let spans: Vec<Span> = field.value.scalars().iter().map(|scalar| scalar.span).collect();
+            server
+                .commands()
+                .filter(|_| is_run)
+                .find_map(|launch| show_part(launch, &spans))
+                .unwrap_or_else(|| field.shown())
+        })
+        .collect();
+    (!each.is_empty()).then(|| Safe::join(&each, " or ").shortened(LONGEST_VALUE))
+}
+
+/// The words of `launch` that come from the values at `spans`.
+fn show_part(launch: &Launch, spans: &[Span]) -> Option<Safe> {
+    let spans: std::collections::HashSet<&Span> = spans.iter().collect();
+    Some(launch.shown_where(|word| spans.contains(&word.span))).filter(|shown| !shown.as_str().is_empty())
+}

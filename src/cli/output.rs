@@ -1,0 +1,88 @@
+//! Writes reports and errors.
+
+use std::io::{self, Write as _};
+use std::path::PathBuf;
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::AnsiColor;
+use clap::ValueEnum as _;
+
+use crate::report::{Format, Report};
+use crate::scan::Error;
+use crate::text::{Safe, message};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct Destinations {
+    /// The format for standard output
+    #[arg(long, value_name = "FORMAT", default_value = "human")]
+    format: Format,
+    /// Also write FORMAT to FILE; repeatable
+    #[arg(long = "output", value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    files: Vec<(Format, PathBuf)>,
+    /// When to use colour; `auto` honours NO_COLOR
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: clap::ColorChoice,
+}
+
+fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
+    let (name, file) = text
+        .split_once('=')
+        .filter(|(_, file)| !file.is_empty())
+        .ok_or("expected FORMAT=FILE, such as sarif=report.sarif")?;
+    let format = Format::from_str(name, true).map_err(|_| {
+        let known: Vec<_> = Format::value_variants()
+            .iter()
+            .filter_map(Format::to_possible_value)
+            .map(|value| value.get_name().to_owned())
+            .collect();
+        format!("the format must be one of {}", known.join(", "))
+    })?;
+    Ok((format, file.into()))
+}
+
+impl Destinations {
+    pub(super) fn wants_snippets(&self) -> bool {
+        self.format == Format::Human || self.files.iter().any(|(format, _)| *format == Format::Human)
+    }
+
+    /// Writes to every destination, even if one fails.
+    pub(super) fn write(&self, report: &Report) -> Result<(), Error> {
+        let to_file = |(format, file): &(Format, PathBuf)| {
+            std::fs::write(file, render(*format, report, false)?).map_err(|error| Error::of_io("write", file, &error))
+        };
+        let results: Vec<_> = self.files.iter().map(to_file).chain([self.print(report)]).collect();
+        results.into_iter().collect()
+    }
+
+    fn print(&self, report: &Report) -> Result<(), Error> {
+        let with_colour = self.format == Format::Human
+            && match self.color {
+                clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+                choice => choice == clap::ColorChoice::Always,
+            };
+        let text = render(self.format, report, with_colour)?;
+        let choice = if with_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+        let mut stdout = AutoStream::new(io::stdout().lock(), choice);
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            // The reader has seen enough, as `head` does; the verdict stands.
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(Error::of_io("write", "standard output".as_ref(), &error))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+fn render(format: Format, report: &Report, with_colour: bool) -> Result<String, Error> {
+    format
+        .render(report, with_colour)
+        .map_err(|error| Error::new(message!("internal error: {}", Safe::harmless(&error.to_string()))))
+}
+
+pub(super) fn print_error(error: &Error) {
+    let (red, cyan) = (AnsiColor::BrightRed.on_default().bold(), AnsiColor::Cyan.on_default().bold());
+    let help = error.help.as_ref().map(|help| format!("{cyan}help{cyan:#}: {help}\n")).unwrap_or_default();
+    // If standard error is closed, there is nobody left to tell.
+    let _ = write!(anstream::stderr(), "{red}error{red:#}: {}\n{help}", error.cause);
+}

@@ -1,0 +1,111 @@
+//! One config file, from its bytes to its servers.
+
+use super::candidate::Candidate;
+use super::shape::{self, Layout};
+use super::table::{Client, Variables};
+use super::{Flaw, FlawKind, Server};
+use crate::document::{self, Node, ParseError, Syntax};
+use crate::text::{Digest, Message, Safe, Span, Spanned, decode, message};
+
+pub(crate) struct Config {
+    /// Where a client finds it.
+    pub(crate) path: String,
+    /// Where its text is, if a symlink leads there.
+    pub(crate) target: Option<String>,
+    pub(crate) client: Option<&'static Client>,
+    /// The client reads this very path.
+    pub(crate) is_live: bool,
+    pub(crate) text: String,
+    /// Empty if the file did not parse.
+    pub(crate) documents: Vec<Node>,
+    pub(crate) servers: Vec<Server>,
+    pub(crate) flaws: Vec<Flaw>,
+    /// It has a place for servers, even if that is empty.
+    pub(crate) has_server_key: bool,
+    /// The paths of further configs that a plugin manifest gives.
+    pub(super) pointers: Vec<Spanned>,
+}
+
+impl Config {
+    pub(crate) fn empty(path: &str, candidate: Option<&Candidate>) -> Self {
+        Self {
+            path: path.to_owned(),
+            target: None,
+            client: candidate.and_then(|candidate| candidate.client),
+            is_live: candidate.is_some_and(|candidate| candidate.is_live),
+            text: String::new(),
+            documents: Vec::new(),
+            servers: Vec::new(),
+            flaws: Vec::new(),
+            has_server_key: false,
+            pointers: Vec::new(),
+        }
+    }
+
+    pub(super) fn with_flaw(mut self, kind: FlawKind) -> Self {
+        self.flaws.push(kind.at(Span::at(0)));
+        self
+    }
+
+    /// `None` if the file turns out to be no config.
+    pub(super) fn read(path: &str, candidate: &Candidate, bytes: Vec<u8>) -> Option<Self> {
+        let mut config = Self { text: decode(bytes), ..Self::empty(path, Some(candidate)) };
+        let content = |config: &Self| Digest::of_content(config.text.as_bytes());
+        let Some(syntax) = candidate.syntax else {
+            let content = content(&config);
+            return Some(config.with_flaw(FlawKind::Program { content }));
+        };
+        // An agent file is first of all a prompt, and most have no servers.
+        let is_sure = candidate.is_named && syntax != Syntax::FrontMatter;
+        match document::parse(syntax, &config.text) {
+            Ok(documents) => config.take_documents(documents, candidate, syntax),
+            Err(_) if !is_sure && !shape::mentions_servers(syntax.part_of(&config.text), candidate) => return None,
+            Err(ParseError { span, cause }) if candidate.is_named => {
+                config.flaws.push(FlawKind::Unreadable { cause, content: content(&config) }.at(span));
+            }
+            Err(ParseError { span, cause }) => config.flaws.push(FlawKind::GuessUnreadable { cause }.at(span)),
+        }
+        if !is_sure && !config.has_server_key && config.flaws.is_empty() {
+            return None;
+        }
+        Some(match candidate.usual_spelling {
+            Some(usual) => config.with_flaw(FlawKind::OddCase { usual }),
+            None => config,
+        })
+    }
+
+    fn take_documents(&mut self, documents: Vec<Node>, candidate: &Candidate, syntax: Syntax) {
+        let layout = Layout::of(&documents, &self.path, candidate);
+        (self.has_server_key, self.pointers, self.flaws) = (layout.has_server_key, layout.pointers, layout.flaws);
+        self.servers = layout.servers;
+        let may_hold_servers = || candidate.is_named || shape::mentions_servers(&self.text, candidate);
+        if let (Syntax::Json, Some(root)) = (syntax, documents.first())
+            && may_hold_servers()
+            && let Some(found) = document::disagreement(&self.text, root)
+        {
+            self.flaws.push(FlawKind::ReadersDisagree { second: found.digest }.at(found.span));
+        }
+        self.documents = documents;
+    }
+
+    /// Whether its servers are known.
+    pub(crate) fn is_read(&self) -> bool {
+        !self.flaws.iter().any(|flaw| flaw.kind.leaves_file_unread())
+    }
+
+    /// How to keep the variable `name` out of this file.
+    pub(crate) fn advice_for_secret(&self, name: &str) -> Message {
+        // In `.mcp.json`, `servers` is Visual Studio's key, and what that expands is not documented.
+        let is_visual_studio =
+            self.path.ends_with(".mcp.json") && self.documents.iter().any(|root| root.get("servers").is_some());
+        match self.client.filter(|_| !is_visual_studio).map_or(Variables::Unknown, |client| client.variables) {
+            Variables::Reference(open, close) => {
+                message!("write {} in its place", Safe::harmless(&format!("{open}{name}{close}")))
+            }
+            Variables::Field(field) => message!("pass it by name through {}", field),
+            Variables::Unknown => {
+                "keep it out of the repository: in the environment, or in the client's user-level config".into()
+            }
+        }
+    }
+}

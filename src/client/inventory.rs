@@ -1,0 +1,126 @@
+use std::collections::{BTreeMap, HashSet};
+
+use super::candidate::{Candidate, is_plugin_manifest};
+use super::discover::{Found, Scope, discover};
+use super::project::{ProjectFiles, in_project};
+use super::{Config, FlawKind};
+use crate::secret::mask_path;
+use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, name, resolve};
+use crate::text::{Digest, Spanned, path};
+
+/// The configs of one snapshot, sorted by path.
+#[derive(Default)]
+pub(crate) struct Inventory {
+    pub(crate) configs: Vec<Config>,
+}
+
+impl Inventory {
+    /// Fails only if git lacks an object. Any other trouble is a flaw of the config that it concerns.
+    pub(crate) fn read(snapshot: &dyn Snapshot, scope: &Scope) -> Result<Self, ReadError> {
+        let mut reader = Reader { snapshot, project_files: ProjectFiles::new(snapshot) };
+        // Manifests come first, since they name further configs.
+        let (manifests, mut others): (BTreeMap<_, _>, BTreeMap<_, _>) =
+            discover(snapshot, scope)?.into_iter().partition(|(path, _)| is_plugin_manifest(path));
+        let mut configs = Vec::new();
+        for (path, found) in manifests {
+            let Some(mut manifest) = reader.config(&path, found)? else { continue };
+            for pointer in std::mem::take(&mut manifest.pointers) {
+                match reader.target(&manifest, &pointer)? {
+                    Ok((target, _)) if is_plugin_manifest(&target) => {}
+                    Ok((target, candidate)) => drop(others.insert(target, Found::Config(candidate))),
+                    Err(flaw) => manifest.flaws.push(flaw.at(pointer.span)),
+                }
+            }
+            configs.push(manifest);
+        }
+        for (path, found) in others {
+            configs.extend(reader.config(&path, found)?);
+        }
+        // A guessed file that a client reaches through a symlink is reported once, under the client's path.
+        let linked: HashSet<String> =
+            configs.iter().filter(|config| config.is_live).filter_map(|config| config.target.clone()).collect();
+        configs.retain(|config| config.is_live || !linked.contains(&config.path));
+        configs.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(Self { configs })
+    }
+}
+
+struct Reader<'a> {
+    snapshot: &'a dyn Snapshot,
+    project_files: ProjectFiles<'a>,
+}
+
+impl Reader<'_> {
+    fn config(&mut self, path: &str, found: Found) -> Result<Option<Config>, ReadError> {
+        let candidate = match found {
+            Found::Config(candidate) => candidate,
+            Found::Obstacle(flaw) => return Ok(Some(Config::empty(path, None).with_flaw(flaw))),
+        };
+        let flaw = match self.file(path, &candidate) {
+            Ok(config) => return Ok(config),
+            Err(error @ ReadError::MissingObject(_)) => return Err(error),
+            Err(ReadError::NotAFile) if !candidate.is_named => return Ok(None),
+            Err(error) if !candidate.is_named => FlawKind::GuessUnreadable { cause: error.cause() },
+            Err(error @ ReadError::TooLarge(size)) => {
+                FlawKind::Unreadable { cause: error.cause(), content: Digest::of_parts([size.to_string()]) }
+            }
+            Err(error) => FlawKind::unreadable(error.cause()),
+        };
+        Ok(Some(Config::empty(path, Some(&candidate)).with_flaw(flaw)))
+    }
+
+    fn file(&mut self, path: &str, candidate: &Candidate) -> Result<Option<Config>, ReadError> {
+        let link_text = || self.snapshot.read(path).map(|text| name::from_bytes(&text).into_owned());
+        let is_link = || matches!(self.snapshot.kind(path), Ok(Some(Kind::Symlink)));
+        let flaw = match resolve(self.snapshot, path)? {
+            Resolved::Found(real, Kind::File) => return self.read(path, real, candidate),
+            _ if !candidate.is_named => return Ok(None),
+            Resolved::Found(_, Kind::Submodule) => FlawKind::Submodule,
+            Resolved::Found(..) => return Err(ReadError::NotAFile),
+            Resolved::Loop => FlawKind::unreadable("its symlinks form a loop".into()),
+            Resolved::Outside => {
+                FlawKind::LeavesTree { link: Digest::of_parts(is_link().then(link_text).transpose()?) }
+            }
+            Resolved::Missing if is_link() => FlawKind::MissingTarget { target: mask_path(&link_text()?) },
+            Resolved::Missing => return Ok(None),
+        };
+        Ok(Some(Config::empty(path, Some(candidate)).with_flaw(flaw)))
+    }
+
+    fn read(&mut self, path: &str, real: String, candidate: &Candidate) -> Result<Option<Config>, ReadError> {
+        let Some(mut config) = Config::read(path, candidate, self.snapshot.read(&real)?) else { return Ok(None) };
+        config.target = Some(real).filter(|real| real != path);
+        for server in &mut config.servers {
+            self.project_files.complete(server, &candidate.project)?;
+        }
+        Ok(Some(config))
+    }
+
+    /// The config that a manifest points to, or why there is none.
+    fn target(&self, manifest: &Config, pointer: &Spanned) -> Result<Result<(String, Candidate), FlawKind>, ReadError> {
+        let target = mask_path(&pointer.text);
+        if pointer.text.contains("://") || pointer.text.ends_with(".mcpb") || pointer.text.ends_with(".dxt") {
+            return Ok(Err(FlawKind::OpaqueTarget { target }));
+        }
+        let plugin = path::parent(path::parent(&manifest.path));
+        let Some(path) = in_project(&pointer.text, plugin, plugin) else {
+            return Ok(Err(FlawKind::MissingTarget { target }));
+        };
+        match resolve(self.snapshot, &path) {
+            Ok(Resolved::Missing | Resolved::Found(_, Kind::Folder)) => {
+                return Ok(Err(FlawKind::MissingTarget { target }));
+            }
+            Err(error @ ReadError::MissingObject(_)) => return Err(error),
+            _ => {}
+        }
+        let own = Candidate::given(&path);
+        let candidate = Candidate {
+            client: own.client.or(manifest.client),
+            is_live: true,
+            takes_bare_servers: true,
+            project: plugin.to_owned(),
+            ..own
+        };
+        Ok(Ok((path, candidate)))
+    }
+}

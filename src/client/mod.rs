@@ -1,0 +1,21 @@
+//! Finds the clients' config files in a snapshot, and reads them into an inventory of servers.
+
+mod candidate;
+mod config;
+mod discover;
+mod entry;
+mod field;
+mod flaw;
+mod inventory;
+mod project;
+mod record;
+mod server;
+mod shape;
+mod table;
+
+pub(crate) use config::Config;
+pub(crate) use discover::Scope;
+pub(crate) use field::{Field, Slot};
+pub(crate) use flaw::{Flaw, FlawKind};
+pub(crate) use inventory::Inventory;
+pub(crate) use server::Server;

@@ -1,0 +1,150 @@
+//! The second pass: the scripts and package manifests that a launch depends on.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Server, Slot};
+use crate::document::{self, Node, Syntax};
+use crate::launch::{Action, Role, flatten};
+use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, resolve};
+use crate::text::{Digest, Spanned, decode, listed, path, reference};
+
+/// Variables that stand for the project's or the plugin's own folder.
+const PROJECT_VARIABLES: &str = "workspaceFolder workspaceRoot workspacePath extensionPath __dirname CLAUDE_PROJECT_DIR \
+    CLAUDE_PLUGIN_ROOT CODEX_PLUGIN_ROOT PLUGIN_ROOT PWD";
+/// The word after one of these is the folder in which what follows runs.
+const FOLDER_CHANGES: &str = "cd pushd --directory --cwd --dir --prefix --project -C";
+const MOST_FOLDERS: usize = 8;
+/// Programs that `npx` finds in a package of another name.
+const PROVIDERS: [(&str, &str); 3] =
+    [("playwright", "@playwright/test"), ("ng", "@angular/cli"), ("tsc", "typescript")];
+
+pub(super) struct ProjectFiles<'a> {
+    snapshot: &'a dyn Snapshot,
+    scripts: HashMap<String, Option<Digest>>,
+    /// By folder: what its `package.json` depends on.
+    dependencies: HashMap<String, HashSet<String>>,
+}
+
+impl<'a> ProjectFiles<'a> {
+    pub(super) fn new(snapshot: &'a dyn Snapshot) -> Self {
+        Self { snapshot, scripts: HashMap::new(), dependencies: HashMap::new() }
+    }
+
+    /// Adds to `server` what the files of its project say of it.
+    pub(super) fn complete(&mut self, server: &mut Server, project: &str) -> Result<(), ReadError> {
+        let folders = working_folders(server, project);
+        for script in named_scripts(server) {
+            for folder in &folders {
+                let Some(path) = in_project(&script.text, folder, project) else { break };
+                if let Some(content) = self.script(path)? {
+                    server.scripts.push((script, content));
+                    break;
+                }
+            }
+        }
+        for step in server.launches.iter_mut().chain(&mut server.helpers).flat_map(|launch| &mut launch.steps) {
+            if let Action::Package(package) | Action::Dependency(package) = &mut step.action
+                && package.prefers_installed
+                && package.version.is_none()
+            {
+                for folder in folders.iter().flat_map(|folder| path::ancestors(folder)) {
+                    package.is_declared = package.is_declared || self.declares(folder, &package.name)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn script(&mut self, path: String) -> Result<Option<Digest>, ReadError> {
+        if let Some(&known) = self.scripts.get(&path) {
+            return Ok(known);
+        }
+        let content = self.read(&path)?.map(|bytes| Digest::of_content(&bytes));
+        self.scripts.insert(path, content);
+        Ok(content)
+    }
+
+    fn declares(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
+        if !self.dependencies.contains_key(folder) {
+            let text = self.read(&path::join(folder, "package.json"))?.map(decode).unwrap_or_default();
+            let manifest = document::parse(Syntax::Json, &text).unwrap_or_default();
+            let sections = manifest
+                .iter()
+                .flat_map(Node::members)
+                .filter(|section| listed("dependencies devDependencies optionalDependencies", &section.key.text));
+            let names = sections.flat_map(|section| section.value.members()).map(|member| member.key.text.to_string());
+            self.dependencies.insert(folder.to_owned(), names.collect());
+        }
+        let provider = PROVIDERS.iter().find(|(program, _)| *program == package).map(|(_, provider)| *provider);
+        Ok(self
+            .dependencies
+            .get(folder)
+            .is_some_and(|names| names.contains(package) || provider.is_some_and(|name| names.contains(name))))
+    }
+
+    /// Build output that git ignores is left out: it differs from one machine to the next.
+    fn read(&self, path: &str) -> Result<Option<Vec<u8>>, ReadError> {
+        let read = resolve(self.snapshot, path).and_then(|resolved| match resolved {
+            Resolved::Found(file, Kind::File) if !self.snapshot.ignores(&file) => self.snapshot.read(&file).map(Some),
+            _ => Ok(None),
+        });
+        match read {
+            Err(ReadError::TooLarge(size)) => Ok(Some(size.to_string().into_bytes())),
+            Err(ReadError::Io(_) | ReadError::NotAFile) => Ok(None),
+            other => other,
+        }
+    }
+}
+
+fn named_scripts(server: &Server) -> Vec<Spanned> {
+    let operands = server
+        .commands()
+        .flat_map(|launch| &launch.steps)
+        .filter(|step| matches!(step.action, Action::Script | Action::ShellScript));
+    let programs = server.commands().flat_map(|launch| flatten(&launch.words));
+    let programs =
+        programs.filter(|word| word.role == Role::File && word.text.len() > 1 && word.text.contains(['/', '\\', '.']));
+    let mut seen = HashSet::new();
+    let words = operands.map(|step| &step.word).chain(programs).filter(|word| seen.insert(&word.text));
+    words.map(|word| Spanned::new(word.text.clone(), word.span)).collect()
+}
+
+/// The folders that a launch's relative paths may start from, the likeliest first.
+fn working_folders(server: &Server, project: &str) -> Vec<String> {
+    let configured =
+        server.fields_in(Slot::WorkingFolder).filter_map(|field| in_project(field.value.as_str()?, project, project));
+    let mut folders: Vec<String> = std::iter::once(project.to_owned()).chain(configured).take(MOST_FOLDERS).collect();
+    for launch in &server.launches {
+        for pair in flatten(&launch.words).windows(2).filter(|pair| listed(FOLDER_CHANGES, &pair[0].text)) {
+            let entered = folders
+                .last()
+                .filter(|_| folders.len() < MOST_FOLDERS)
+                .and_then(|current| in_project(&pair[1].text, current, project));
+            folders.extend(entered);
+        }
+    }
+    folders.reverse();
+    folders
+}
+
+/// The path within the tree that `written` means in `folder`, unless it lies elsewhere.
+pub(super) fn in_project(written: &str, folder: &str, project: &str) -> Option<String> {
+    let text = written.replace("${/}", "/").replace("${pathSeparator}", "/").replace('\\', "/");
+    let (start, rest) = match reference::leading(&text) {
+        Some(found) if listed(PROJECT_VARIABLES, found.variable(&text)) => {
+            (project, text[found.range.end..].trim_start_matches('/'))
+        }
+        Some(_) => return None,
+        None if text.starts_with(['/', '~']) || path::has_drive(&text) || text.contains("://") => return None,
+        None => (folder, text.as_str()),
+    };
+    let mut names: Vec<&str> = start.split('/').filter(|name| !name.is_empty()).collect();
+    for name in rest.split('/') {
+        match name {
+            "" | "." => {}
+            ".." => drop(names.pop()?),
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}

@@ -1,0 +1,194 @@
+use std::collections::HashSet;
+
+use super::{Field, Flaw, Slot};
+use crate::address::Address;
+use crate::document::{Node, Value};
+use crate::launch::{Action, Launch, Step, Variable};
+use crate::secret;
+use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed};
+
+/// All that a file says under one server name, in every copy of it.
+pub(crate) struct Server {
+    pub(crate) name: Spanned,
+    /// The project or plugin that it belongs to, in a file that has several.
+    pub(crate) scope: Option<Spanned>,
+    pub(crate) fields: Vec<Field>,
+    /// Several if keys are repeated, or if the launch differs by system.
+    pub(crate) launches: Vec<Launch>,
+    /// Commands that the client runs on the server's behalf.
+    pub(crate) helpers: Vec<Launch>,
+    pub(crate) urls: Vec<(Address, Span)>,
+    /// The files of the repository that a launch runs: each as it is written there, and its content.
+    pub(crate) scripts: Vec<(Spanned, Digest)>,
+    pub(crate) flaws: Vec<Flaw>,
+    pub(super) entries: Vec<Node>,
+    /// Waiting for `finish`, when the environment is known.
+    pub(super) command_lines: Vec<CommandLine>,
+}
+
+pub(super) struct CommandLine {
+    pub(super) command: Spanned,
+    pub(super) arguments: Vec<Spanned>,
+}
+
+impl Server {
+    pub(super) fn new(name: Spanned, scope: Option<Spanned>) -> Self {
+        Self {
+            name,
+            scope,
+            fields: Vec::new(),
+            launches: Vec::new(),
+            helpers: Vec::new(),
+            urls: Vec::new(),
+            scripts: Vec::new(),
+            flaws: Vec::new(),
+            entries: Vec::new(),
+            command_lines: Vec::new(),
+        }
+    }
+
+    /// Analyses what the entries hold.
+    pub(super) fn finish(&mut self) {
+        let values: Vec<(&Field, Spanned)> = self
+            .fields
+            .iter()
+            .filter(|field| matches!(field.slot, Slot::Env | Slot::Header | Slot::Url | Slot::Helper | Slot::Code))
+            .flat_map(|field| field.value.scalars().into_iter().map(move |value| (field, value)))
+            .collect();
+        let variables: Vec<Variable<'_>> = values
+            .iter()
+            .filter(|(field, _)| field.slot == Slot::Env)
+            .map(|(field, value)| (&*field.key.text, value))
+            .collect();
+        for line in std::mem::take(&mut self.command_lines) {
+            self.launches.push(Launch::of_command(&line.command, &line.arguments, &variables));
+        }
+        for (field, value) in values.iter().filter(|(_, value)| !value.text.trim().is_empty()) {
+            match field.slot {
+                Slot::Helper => self.helpers.push(Launch::of_script(value, &variables)),
+                Slot::Code => self.launches.push(Launch::of_code("python", value)),
+                // Crush runs `$(…)` in any value when it loads the file.
+                _ if value.text.contains("$(") => self.helpers.extend(Launch::of_substitutions(value, &variables)),
+                _ => {}
+            }
+            if field.slot == Slot::Url {
+                self.urls.push((Address::read(&value.text), value.span));
+            }
+        }
+    }
+
+    /// Tells it apart from the other servers of its file.
+    pub(crate) fn key(&self) -> (Option<&str>, &str) {
+        (self.scope.as_ref().map(|scope| &*scope.text), &self.name.text)
+    }
+
+    pub(crate) fn shown_name(&self) -> Safe {
+        Safe::harmless(&self.name.text)
+    }
+
+    pub(crate) fn fields_in(&self, slot: Slot) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(move |field| field.slot == slot)
+    }
+
+    /// Its launches, then its helpers.
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Launch> {
+        self.launches.iter().chain(&self.helpers)
+    }
+
+    pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.launches.iter().flat_map(|launch| &launch.steps)
+    }
+
+    /// The variables of its environment that `launch` refers to.
+    pub(crate) fn variables_used_by<'a>(&'a self, launch: &'a Launch) -> impl Iterator<Item = (&'a str, Spanned)> {
+        let after_dollars = launch.words.iter().flat_map(|word| word.written.split(['$', '%']).skip(1));
+        let used: HashSet<&str> = after_dollars
+            .filter_map(|rest| {
+                rest.trim_start_matches('{')
+                    .trim_start_matches("env:")
+                    .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+                    .next()
+            })
+            .collect();
+        let mut variables: Vec<&Field> =
+            self.fields_in(Slot::Env).filter(|field| used.contains(&*field.key.text)).collect();
+        variables.sort_by_key(|field| &field.key.text);
+        variables.into_iter().flat_map(Field::named_scalars)
+    }
+
+    /// Where it is reached, directly or through a bridge.
+    pub(crate) fn addresses(&self) -> impl Iterator<Item = (&Address, Span)> {
+        let bridged = self.steps().filter_map(|step| match &step.action {
+            Action::Bridge(address) => Some((address, step.word.span)),
+            _ => None,
+        });
+        self.urls.iter().map(|(address, span)| (address, *span)).chain(bridged)
+    }
+
+    /// The field that turns it off, unless another copy leaves it on.
+    pub(crate) fn off_switch(&self) -> Option<&Field> {
+        let is_off = |field: &Field| matches!(field.value.value, Value::Bool(set) if set == field.key.text.eq_ignore_ascii_case("disabled"));
+        let switches: Vec<&Field> = self.fields_in(Slot::Switch).collect();
+        switches
+            .first()
+            .copied()
+            .filter(|_| switches.len() >= self.entries.len() && switches.iter().all(|field| is_off(field)))
+    }
+
+    pub(crate) fn transport(&self) -> &'static str {
+        let declared =
+            self.fields_in(Slot::Transport).filter_map(|field| field.value.as_str()).last().unwrap_or_default();
+        match (self.launches.is_empty(), self.urls.last()) {
+            (true, None) => "unknown",
+            (false, None) => "stdio",
+            (false, _) if declared.is_empty() || listed("stdio local", declared) => "stdio",
+            _ if declared == "sse" => "sse",
+            (_, Some((address, _))) if declared == "ws" || address.shown.as_str().starts_with("ws") => "ws",
+            _ => "http",
+        }
+    }
+
+    /// What it runs or connects to, masked.
+    pub(crate) fn runs(&self) -> Safe {
+        let mut each: Vec<Safe> = self
+            .launches
+            .iter()
+            .map(Launch::summary)
+            .chain(self.urls.iter().map(|(url, _)| url.shown.clone()))
+            .collect();
+        each.dedup();
+        Safe::join(each.iter().take(4), " or ")
+    }
+
+    /// Equal for two servers whose entries differ only in layout, comments and key order.
+    pub(crate) fn entry_digest(&self) -> Digest {
+        Digest::of_parts(self.entries.iter().map(Node::digest))
+    }
+
+    /// A hash of all that decides what runs and what it can reach. A literal secret enters as a
+    /// marker, so the hash gives none away and outlives a rotation.
+    pub(crate) fn fingerprint(&self) -> Digest {
+        let mut hasher = Hasher::default();
+        for (label, launches) in [("launch", &self.launches), ("helper", &self.helpers)] {
+            for launch in launches {
+                hasher.add(label).add(launch.digest(secret::marker));
+            }
+        }
+        let mut settings: Vec<&Field> = self.fields.iter().filter(|field| field.slot.is_launch_setting()).collect();
+        settings.sort_by(|a, b| (a.slot, &a.key.text).cmp(&(b.slot, &b.key.text)));
+        for field in settings {
+            let label = match field.slot {
+                Slot::Env => "env",
+                Slot::Header => "header",
+                _ => "setting",
+            };
+            for (name, value) in field.named_scalars() {
+                hasher.add(label).add(name).add(&*secret::redact(Some(name), &value.text, secret::marker));
+            }
+        }
+        for (_, content) in &self.scripts {
+            hasher.add("script").add(content);
+        }
+        hasher.finish()
+    }
+}

@@ -1,0 +1,33 @@
+use std::ops::Range;
+
+use super::{Node, ParseError, yaml};
+
+/// Where the front matter stands. If it is never closed, some clients take the whole file.
+pub(super) fn locate(text: &str) -> Option<Range<usize>> {
+    let fence = text.len() - text.trim_start().len();
+    let line_end = if text.contains('\n') { '\n' } else { '\r' };
+    let mut lines = text[fence..].split_inclusive(line_end);
+    let first = lines.next().filter(|line| matches!(line.trim_end(), "---" | "---yaml" | "--- yaml"))?;
+    let start = fence + first.len();
+    let length: usize = lines.take_while(|line| line.trim_end() != "---").map(str::len).sum();
+    Some(start..start + length)
+}
+
+pub(super) fn parse(text: &str) -> Result<Vec<Node>, ParseError> {
+    let Some(range) = locate(text) else { return Ok(Vec::new()) };
+    let matter = &text[range.clone()];
+    yaml::parse(matter, range.start)
+        .or_else(|error| yaml::parse(&without_description(matter), range.start).map_err(|_| error))
+}
+
+/// Agent files often have a one-line `description` with a colon in it. That is not YAML, but
+/// clients put up with it, so the servers beside it are live.
+fn without_description(matter: &str) -> String {
+    let blank = |line: &str| match line.strip_prefix("description:") {
+        Some(rest) if !rest.trim_end().contains('\r') => {
+            format!("description:{}\n", " ".repeat(rest.len().saturating_sub(1)))
+        }
+        _ => line.to_owned(),
+    };
+    matter.split_inclusive('\n').map(blank).collect()
+}

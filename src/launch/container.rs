@@ -1,0 +1,114 @@
+//! `docker run` and its kin.
+
+use super::analyser::{Analyser, Next};
+use super::options::Place;
+use super::tool::Call;
+use super::{Action, Role, tools};
+use crate::secret;
+use crate::text::{Span, listed, path, reference};
+
+pub(crate) struct Image {
+    /// Without tag, digest or the default registry.
+    pub(crate) name: String,
+    pub(crate) tag: Option<String>,
+    pub(crate) has_digest: bool,
+    pub(crate) mounts: Vec<Mount>,
+}
+
+/// A folder or volume of the host that the container sees.
+pub(crate) struct Mount {
+    pub(crate) source: String,
+    pub(crate) target: String,
+    pub(crate) is_writable: bool,
+    pub(crate) span: Span,
+}
+
+impl Image {
+    fn parse(text: &str) -> Self {
+        let (text, has_digest) = text.split_once('@').map_or((text, false), |(name, _)| (name, true));
+        let after_references = reference::find(text)
+            .iter()
+            .rfind(|found| !text[..found.range.start].ends_with(':'))
+            .map_or(0, |found| found.range.end);
+        let last_part = text.rfind('/').map_or(0, |slash| slash + 1).max(after_references);
+        let colon = text[last_part..].find(':').map(|colon| last_part + colon);
+        let name = text[..colon.unwrap_or(text.len())].trim_start_matches("docker.io/").trim_start_matches("library/");
+        Self {
+            name: name.to_owned(),
+            tag: colon.map(|colon| text[colon + 1..].to_owned()),
+            has_digest,
+            mounts: Vec::new(),
+        }
+    }
+
+    /// Whether the name asks for whichever image is newest. A variable may hold a tag of its own.
+    pub(crate) fn is_floating(&self) -> bool {
+        let ends_in_variable =
+            || reference::find(&self.name).last().is_some_and(|last| last.range.end == self.name.len());
+        !self.has_digest && self.tag.as_deref().map_or_else(|| !ends_in_variable(), |tag| tag == "latest")
+    }
+}
+
+pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Place) -> Next {
+    let mut image = Image::parse(&call.words[place.index].text);
+    for value in call.scan.values("-v --volume --mount") {
+        let word = value.word(call.words);
+        image.mounts.push(Mount::parse(&word.text, word.span));
+        call.words[value.index].role = Role::Mount;
+        if value.start == 0 {
+            call.words[value.index - 1].role = Role::Mount;
+        }
+    }
+    for value in call.scan.values("-e --env").into_iter().filter(|value| value.start == 0) {
+        call.words[value.index].role = Role::Variable;
+    }
+    let shown = secret::mask_path(&call.words[place.index].text);
+    call.name(place, &shown, &image.name);
+    analyser.step(&call.program, &call.words[place.index], Action::Image(image));
+
+    // What follows the image is the container's own command line.
+    let entrypoint = call.scan.values("--entrypoint").last().map(|value| value.word(call.words).program());
+    let first_argument = call.words.get(place.index + 1).map(super::Word::program);
+    match (entrypoint, first_argument) {
+        (Some(program), _) if tools::is_launcher(&program) => Next::As(place.index, program),
+        (None, Some(program)) if tools::is_launcher(&program) && program != "start" => Next::At(place.index + 1),
+        _ => Next::Done(None),
+    }
+}
+
+impl Mount {
+    /// `SOURCE:TARGET[:OPTIONS]` or `type=bind,source=…,target=…[,readonly]`.
+    fn parse(text: &str, span: Span) -> Self {
+        let field = |names: &str| {
+            text.split(',')
+                .find_map(|field| field.split_once('=').filter(|(name, _)| listed(names, name)).map(|(_, value)| value))
+        };
+        let (source, target, options) = match field("target dst destination") {
+            Some(target) => (field("source src").unwrap_or_default(), target, text),
+            None => {
+                let parts = split_volume(text);
+                let part = |index: usize| parts.get(index).copied().unwrap_or_default();
+                (part(0), part(1), part(2))
+            }
+        };
+        let is_writable = !options.split(',').any(|option| listed("ro readonly ro=true readonly=true", option));
+        Self { source: source.to_owned(), target: target.to_owned(), is_writable, span }
+    }
+}
+
+/// Splits at the colons that belong to neither a drive nor a reference.
+pub(super) fn split_volume(text: &str) -> Vec<&str> {
+    let mut references = reference::find(text).into_iter().peekable();
+    let mut parts = Vec::new();
+    let mut start = 0;
+    for (at, _) in text.match_indices(':') {
+        while references.next_if(|reference| reference.range.end <= at).is_some() {}
+        let in_reference = references.peek().is_some_and(|reference| reference.range.contains(&at));
+        if !in_reference && !(at == start + 1 && path::has_drive(&text[start..])) {
+            parts.push(&text[start..at]);
+            start = at + 1;
+        }
+    }
+    parts.push(&text[start..]);
+    parts
+}

@@ -1,0 +1,127 @@
+//! What a command line runs, seen through wrappers, shells, package runners and containers.
+
+mod analyser;
+mod bridge;
+mod command_line;
+mod container;
+mod network;
+mod options;
+mod package;
+mod script;
+mod shell;
+mod show;
+mod step;
+mod tool;
+mod tools;
+mod word;
+
+pub(crate) use package::{Ecosystem, Package};
+pub(crate) use show::{show_value, show_words};
+pub(crate) use step::{Action, Feed, Limit, Origin, Step};
+pub(crate) use word::{Role, Word, flatten};
+
+use crate::secret;
+use crate::text::{Digest, Safe, Span, Spanned};
+use analyser::Analyser;
+use script::Dialect;
+
+const LONGEST_COMMAND_LINE: usize = 1_000_000;
+
+/// One command line, and all that was learnt of it.
+pub(crate) struct Launch {
+    pub(crate) words: Vec<Word>,
+    /// Each thing that would run, in order.
+    pub(crate) steps: Vec<Step>,
+    /// Where text from elsewhere is run as code.
+    pub(crate) feeds: Vec<Feed>,
+    /// Why the analysis stopped short, if it did.
+    pub(crate) limit: Option<(Limit, Span)>,
+}
+
+/// A variable that the config sets for the launch, which a script may run.
+pub(crate) type Variable<'a> = (&'a str, &'a Spanned);
+
+impl Launch {
+    /// A program and its arguments. `command` may hold arguments too, or a whole script.
+    pub(crate) fn of_command(command: &Spanned, arguments: &[Spanned], variables: &[Variable<'_>]) -> Self {
+        let is_script = command_line::is_script(command, arguments);
+        let program = if is_script { vec![command.clone()] } else { command_line::split_command(command) };
+        let words = program.iter().chain(arguments).map(Word::new).collect();
+        Self::analyse(words, is_script.then(|| Dialect::guess(&command.text)), variables)
+    }
+
+    /// A command line that the client hands to a shell.
+    pub(crate) fn of_script(script: &Spanned, variables: &[Variable<'_>]) -> Self {
+        Self::analyse(vec![Word::new(script)], Some(Dialect::guess(&script.text)), variables)
+    }
+
+    /// The commands in a value's `$(…)`, if it has any that a shell would run.
+    pub(crate) fn of_substitutions(value: &Spanned, variables: &[Variable<'_>]) -> Option<Self> {
+        let commands = &value.text[value.text.find("$(")?..=value.text.rfind(')')?.max(value.text.find("$(")?)];
+        let launch = Self::of_script(&Spanned::new(format!("echo \"{commands}\""), value.span), variables);
+        // A password may hold `$(` too.
+        (!matches!(launch.limit, Some((Limit::Syntax, _))) || !launch.feeds.is_empty()).then_some(launch)
+    }
+
+    /// Source code that the config holds and the client runs.
+    pub(crate) fn of_code(interpreter: &'static str, code: &Spanned) -> Self {
+        let word = Word { role: Role::Opaque, ..Word::new(code) };
+        let step = Step { program: Safe::harmless(interpreter), word: word.clone(), action: Action::Inline };
+        Self { words: vec![word], steps: vec![step], feeds: Vec::new(), limit: None }
+    }
+
+    fn analyse(mut words: Vec<Word>, dialect: Option<Dialect>, variables: &[Variable<'_>]) -> Self {
+        let mut length = 0;
+        for word in &words {
+            length += word.written.chars().count() + 1;
+            if length > LONGEST_COMMAND_LINE + 1 {
+                let limit = Some((Limit::TooLong, word.span));
+                return Self { words, steps: Vec::new(), feeds: Vec::new(), limit };
+            }
+        }
+        let mut analyser = Analyser::new(length, variables);
+        match dialect {
+            Some(dialect) => analyser.script(&mut words, dialect, None),
+            None => analyser.command(&mut words, None),
+        };
+        // `cat fifo | sh | nc host > fifo`: each is harmless without the other.
+        for step in analyser.steps.iter_mut().filter(|_| analyser.has_open_shell) {
+            if matches!(step.action, Action::Program) && network::is_socket_tool(&step.word.program()) {
+                step.action = Action::ReverseShell;
+            }
+        }
+        Self { words, steps: analyser.steps, feeds: analyser.feeds, limit: analyser.limit }
+    }
+
+    /// Each word as written, with the flag that it may be the value of.
+    pub(crate) fn words_with_flags(&self) -> impl Iterator<Item = (Option<&str>, &Word)> {
+        word::with_flags(&self.words)
+    }
+
+    /// A hash of the whole command line, with each literal secret as `stand_in` gives it.
+    pub(crate) fn digest(&self, stand_in: fn(&str) -> String) -> Digest {
+        Digest::of_parts(
+            self.words_with_flags().map(|(flag, word)| secret::redact(flag, &word.written, stand_in).into_owned()),
+        )
+    }
+
+    /// The whole command line, masked.
+    pub(crate) fn shown(&self) -> Safe {
+        self.shown_where(|_| true)
+    }
+
+    /// The same, of the words that are `wanted`.
+    pub(crate) fn shown_where(&self, wanted: impl Fn(&Word) -> bool) -> Safe {
+        show::line(&self.words, wanted)
+    }
+
+    /// What runs, in a few words: `npx @acme/docs@1.4.2`.
+    pub(crate) fn summary(&self) -> Safe {
+        show::summary(self)
+    }
+}
+
+/// Splits arguments that were written as one string.
+pub(crate) fn split_arguments(arguments: &Spanned) -> Vec<Spanned> {
+    command_line::split(&arguments.text).into_iter().map(|word| Spanned::new(word, arguments.span)).collect()
+}

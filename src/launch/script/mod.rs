@@ -1,0 +1,74 @@
+//! Shell scripts: parsed into one flat form, whatever the dialect, and then followed.
+
+mod flow;
+mod posix;
+mod windows;
+
+use super::Limit;
+use crate::text::path;
+
+/// Stands in a word's text for the output of a command.
+pub(super) const SUBSTITUTION: &str = "${_}";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Dialect {
+    Posix,
+    Cmd,
+    PowerShell,
+}
+
+impl Dialect {
+    /// For a command line whose shell the config does not name.
+    pub(super) fn guess(script: &str) -> Self {
+        let first = script.trim_start_matches(['"', ' ']).split(' ').next().unwrap_or_default();
+        if path::has_drive(first) || first.starts_with(".\\") { Self::Cmd } else { Self::Posix }
+    }
+}
+
+/// A script, in the order of its text. Only comments are left out.
+type Script = Vec<Item>;
+
+enum Item {
+    Command(Command),
+    /// The next command reads what the last one wrote.
+    Pipe(usize),
+    /// Any other operator or keyword, and where it stands.
+    Syntax(&'static str, usize),
+    /// A word outside any command, such as the list of a `for`.
+    Other(Token),
+    /// The commands up to the matching `Close` share their input and output.
+    Open,
+    Close,
+}
+
+#[derive(Default)]
+struct Command {
+    words: Vec<Token>,
+    redirects: Vec<Redirect>,
+}
+
+struct Redirect {
+    operator: &'static str,
+    target: Token,
+}
+
+struct Token {
+    /// Without quotes, and with `SUBSTITUTION` for each command within it.
+    text: String,
+    range: std::ops::Range<usize>,
+    substitutions: Vec<Substitution>,
+}
+
+struct Substitution {
+    /// `$(`, `<(` or `(`.
+    opener: &'static str,
+    script: Script,
+}
+
+/// What could be read, and why that is not all. `levels` is how deep substitutions may nest.
+fn parse(dialect: Dialect, text: &str, levels: usize) -> (Script, Option<Limit>) {
+    match dialect {
+        Dialect::Posix => posix::parse(text, levels),
+        Dialect::Cmd | Dialect::PowerShell => windows::parse(dialect, text, levels),
+    }
+}

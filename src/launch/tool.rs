@@ -1,0 +1,199 @@
+//! Follows a tool's command line to what it starts.
+
+use super::analyser::{Analyser, Next};
+use super::command_line::OPERATORS;
+use super::options::{Place, Scan};
+use super::package::Location;
+use super::script::Dialect;
+use super::step::Source;
+use super::tools::{self, Operand, Tool};
+use super::{Action, Ecosystem, Package, Role, Word, bridge, container};
+use crate::text::{Safe, listed, path};
+
+/// With one of these a runner uses what is installed, and fetches nothing.
+const NEVER_FETCH: &str = "--no-install --no --offline";
+
+/// One use of a tool.
+pub(super) struct Call<'a> {
+    pub(super) program: Safe,
+    pub(super) tool: &'static Tool,
+    pub(super) scan: Scan,
+    pub(super) words: &'a mut [Word],
+    pub(super) input: Option<&'a Source>,
+}
+
+impl Call<'_> {
+    /// The word after the options.
+    pub(super) fn operand(&self) -> Option<Place> {
+        (self.scan.next < self.words.len()).then_some(Place::whole(self.scan.next))
+    }
+
+    /// Records that the word at `place` names a package or an image.
+    pub(super) fn name(&mut self, place: Place, shown: &Safe, unversioned: &str) {
+        let word = &mut self.words[place.index];
+        let flag = &word.text[..place.start];
+        let shown = Safe::join([&Safe::harmless(flag), shown], "");
+        word.role = Role::Named { shown, unversioned: format!("{flag}{unversioned}").into() };
+    }
+}
+
+impl Analyser<'_> {
+    pub(super) fn follow(&mut self, mut call: Call<'_>) -> Next {
+        call.scan.mark(call.words);
+        let options = call.tool.options;
+        for place in call.scan.values(options.dependency) {
+            self.package(&mut call, place, Ecosystem::PyPi, Action::Dependency);
+        }
+        if let Some(&place) = call.scan.values(options.inline).first() {
+            return self.inline(&mut call, place);
+        }
+        if let Some(&place) = call.scan.values(options.script).first() {
+            let is_tool_as_module = place.start == 0 && listed("pipx uv", &call.words[place.index].text);
+            return if is_tool_as_module { Next::At(place.index) } else { self.file(&mut call, place) };
+        }
+        match (call.tool.operand, call.operand()) {
+            (Operand::Package(ecosystem), _) => self.runner(call, ecosystem),
+            (Operand::ProjectPackage, _) => self.runner(call, Ecosystem::Npm),
+            _ if call.scan.has(options.shell) => self.shell_option(&mut call),
+            (Operand::Code, operand) => self.code(call, operand),
+            (Operand::Image, Some(place)) => container::follow(self, call, place),
+            (Operand::Inline, Some(place)) => self.inline(&mut call, place),
+            (Operand::Task, Some(place)) => self.file(&mut call, place),
+            (Operand::Command(own), Some(place)) => self.wrapped(call, place.index + own),
+            (Operand::CommandAfter(markers), _) => match call.words.iter().position(|word| listed(markers, &word.text))
+            {
+                Some(marker) => Next::At(marker + 1),
+                None => Next::Unknown,
+            },
+            (_, None) => Next::Unknown,
+        }
+    }
+
+    fn wrapped(&mut self, mut call: Call<'_>, start: usize) -> Next {
+        let is_lookup = call.program.as_str() == "command" && call.scan.has("-v -V");
+        let Some(rest) = call.words.get_mut(start..).filter(|rest| !rest.is_empty() && !is_lookup) else {
+            return Next::Done(None);
+        };
+        // Without `--exec`, wsl hands its command line to the Linux user's shell.
+        let needs_shell = |word: &Word| listed(OPERATORS, &word.text) || word.text.starts_with("$(");
+        if call.program.as_str() == "wsl" && (rest[0].text.contains(' ') || rest.iter().any(needs_shell)) {
+            return Next::Done(self.script(rest, Dialect::Posix, call.input));
+        }
+        if call.program.as_str() == "uv" && (rest[0].text.ends_with(".py") || rest[0].text.contains("://")) {
+            return self.code(call, Some(Place::whole(start)));
+        }
+        if let Some(&place) = call.scan.values(call.tool.options.package).first() {
+            let ecosystem = if call.program.as_str() == "uv" { Ecosystem::PyPi } else { Ecosystem::Npm };
+            self.package(&mut call, place, ecosystem, Action::Dependency);
+        }
+        Next::At(start)
+    }
+
+    fn shell_option(&mut self, call: &mut Call<'_>) -> Next {
+        let mut output = None;
+        for place in call.scan.values(call.tool.options.shell) {
+            output = self.script_at(call.words, place, &call.program, call.input);
+        }
+        Next::Done(output)
+    }
+
+    fn inline(&mut self, call: &mut Call<'_>, place: Place) -> Next {
+        call.words[place.index].role = Role::Opaque;
+        let code = &call.words[place.index];
+        if !self.feed(code.taint.as_ref(), &call.program) {
+            self.step(&call.program, code, Action::Inline);
+        }
+        Next::Done(None)
+    }
+
+    fn file(&mut self, call: &mut Call<'_>, place: Place) -> Next {
+        if place.start == 0 {
+            call.words[place.index].role = Role::File;
+        }
+        let word = Word { role: Role::File, ..place.word(call.words) };
+        if !self.feed(word.taint.as_ref(), &call.program) {
+            self.step(&call.program, &word, Action::Script);
+        }
+        Next::Arguments(place.index + 1)
+    }
+
+    fn code(&mut self, mut call: Call<'_>, operand: Option<Place>) -> Next {
+        let mut values = call.scan.given.iter().filter_map(|given| given.value).chain(operand);
+        if let Some(place) = values.find(|place| call.words[place.index].text[place.start..].starts_with("data:")) {
+            return self.inline(&mut call, place);
+        }
+        let Some(place) = operand.filter(|place| !listed("- /dev/stdin", &call.words[place.index].text)) else {
+            return match call.input {
+                Some(Source::Literal(code)) => self.finish(&call.program, code, Action::Inline),
+                Some(Source::File(file)) => self.finish(&call.program, file, Action::Script),
+                _ if self.feed(call.input, &call.program) => Next::Done(None),
+                _ => Next::Unknown,
+            };
+        };
+        let text = &call.words[place.index].text;
+        let ecosystem = if text.starts_with("jsr:") { Ecosystem::Jsr } else { Ecosystem::Npm };
+        if text.starts_with("npm:") || text.starts_with("jsr:") || text.contains("://") {
+            return self.fetched(call, place, place, ecosystem);
+        }
+        self.file(&mut call, place)
+    }
+
+    fn runner(&mut self, mut call: Call<'_>, ecosystem: Ecosystem) -> Next {
+        let named = call.scan.values(call.tool.options.package);
+        let has_script = call.scan.has(call.tool.options.shell);
+        let operand = call.operand().filter(|_| !has_script);
+        // `npx -p typescript node -e …` runs no program of that package.
+        let runs_other =
+            has_script || operand.is_some_and(|place| tools::is_launcher(&call.words[place.index].program()));
+        let dependencies = if runs_other { named.as_slice() } else { named.get(1..).unwrap_or_default() };
+        for &place in dependencies {
+            self.package(&mut call, place, ecosystem, Action::Dependency);
+        }
+        match (named.first(), operand) {
+            (_, None) if has_script => self.shell_option(&mut call),
+            (Some(_), Some(operand)) if runs_other => Next::At(operand.index),
+            (Some(&package), Some(operand)) => {
+                call.words[operand.index].role = Role::File;
+                self.fetched(call, package, operand, ecosystem)
+            }
+            (Some(&package), None) | (None, Some(package)) => self.fetched(call, package, package, ecosystem),
+            (None, None) => Next::Unknown,
+        }
+    }
+
+    /// `place` names the package and `program` its program; they are often the same word.
+    fn fetched(&mut self, mut call: Call<'_>, place: Place, program: Place, ecosystem: Ecosystem) -> Next {
+        let package = Package::parse(ecosystem, &place.word(call.words).text);
+        let arguments = program.index.max(call.scan.next.saturating_sub(1)) + 1;
+        if package.location == Location::Path {
+            return self.file(&mut call, place);
+        }
+        let is_registered = package.location == Location::Registry;
+        if is_registered && bridge::is_bridge(&package.name) && bridge::has_target(&call.words[arguments..]) {
+            self.package(&mut call, place, ecosystem, Action::Dependency);
+            return bridge::follow(self, &Safe::harmless(&package.name), call.words, arguments);
+        }
+        if is_registered && (tools::is_interpreter(&package.name) || package.name == "cross-env") {
+            self.package(&mut call, place, ecosystem, Action::Dependency);
+            return Next::As(program.index, package.name);
+        }
+        self.package(&mut call, place, ecosystem, Action::Package);
+        Next::Arguments(arguments)
+    }
+
+    fn package(&mut self, call: &mut Call<'_>, place: Place, ecosystem: Ecosystem, action: fn(Package) -> Action) {
+        let mut word = place.word(call.words);
+        let mut package = Package::parse(ecosystem, &word.text);
+        if package.location == Location::Path || path::is_explicit(&word.text) {
+            return;
+        }
+        if ecosystem == Ecosystem::NuGet {
+            package.take_version_option(call.words);
+        }
+        package.prefers_installed = matches!(call.tool.operand, Operand::ProjectPackage);
+        package.is_fetched &= !(ecosystem == Ecosystem::Npm && call.scan.has(NEVER_FETCH));
+        call.name(place, &package.shown, &package.unversioned());
+        word.role = Role::Named { shown: package.shown.clone(), unversioned: package.unversioned().into() };
+        self.step(&call.program, &word, action(package));
+    }
+}

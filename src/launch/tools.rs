@@ -1,0 +1,259 @@
+//! The programs that start something else, and how each one's command line is read.
+
+use super::Ecosystem::{self, Go, Npm, NuGet, PyPi};
+use super::options::{Options, Scan};
+use super::{Word, network, shell};
+use crate::text::listed;
+
+pub(super) struct Tool {
+    programs: &'static str,
+    /// The subcommands that must follow, each a list of its spellings.
+    subcommands: &'static [&'static str],
+    pub(super) options: Options,
+    pub(super) operand: Operand,
+}
+
+/// What comes after a tool's options.
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    /// Another command line, after this many operands of the tool's own.
+    Command(usize),
+    /// Another command line, after the first of these words.
+    CommandAfter(&'static str),
+    /// A package, fetched when the server starts.
+    Package(Ecosystem),
+    /// The same, unless the project has it installed.
+    ProjectPackage,
+    /// A file of code, which is read from standard input if none is named.
+    Code,
+    /// Source code itself.
+    Inline,
+    /// A file, a folder or a named task.
+    Task,
+    Image,
+}
+
+const fn tool(
+    programs: &'static str,
+    subcommands: &'static [&'static str],
+    options: Options,
+    operand: Operand,
+) -> Tool {
+    Tool { programs, subcommands, options, operand }
+}
+
+const fn wrapper(programs: &'static str, flags: &'static str, valued: &'static str) -> Tool {
+    tool(programs, &[], Options::of(flags, valued), Operand::Command(0))
+}
+
+const fn interpreter(programs: &'static str, inline: &'static str, flags: &'static str, valued: &'static str) -> Tool {
+    tool(programs, &[], Options { inline, ..Options::of(flags, valued) }, Operand::Code)
+}
+
+const NPM: Options = Options {
+    flags: "-y --yes --no -q --quiet -s --silent --no-install --offline --prefer-offline --prefer-online --ignore-scripts \
+        --ignore-existing --legacy-peer-deps --force --verbose --no-audit --no-fund --no-update-notifier --workspaces \
+        --include-workspace-root --if-present --bun",
+    valued: "--registry --cache --prefix --userconfig --globalconfig --loglevel --node-options --node-arg -n -w --workspace \
+        --script-shell --shell --before -C --dir --cwd -F --filter --allow-build --reporter --min-release-age",
+    package: "-p --package",
+    shell: "-c --call",
+    ..Options::NONE
+};
+
+const UV: Options = Options {
+    flags: "-q --quiet -v --verbose -n --no-cache --isolated --offline --refresh --reinstall -U --upgrade --native-tls \
+        --no-progress --no-config --no-index --no-build --no-binary --no-sources --no-env-file --managed-python \
+        --no-managed-python --no-python-downloads --compile-bytecode --frozen --locked --no-sync --no-project --active \
+        --all-extras --all-groups --all-packages --dev --no-dev --exact --no-editable --preview -s --script --system-certs",
+    valued: "-p --python --directory --project --package --index --default-index -i --index-url --extra-index-url -f \
+        --find-links --index-strategy --keyring-provider --resolution --prerelease --exclude-newer --link-mode --cache-dir \
+        --config-file --env-file --with-editable --with-requirements -c --constraints --overrides --build-constraints \
+        --python-preference --python-platform --refresh-package --reinstall-package -P --upgrade-package --extra --group \
+        --only-group --no-group --color --allow-insecure-host -C --config-setting --torch-backend",
+    package: "--from",
+    dependency: "--with -w",
+    ..Options::NONE
+};
+
+const PIPX: Options = Options {
+    flags: "-q --quiet -v --verbose --no-cache --path --pypackages --system-site-packages -e --editable --fetch-missing-python",
+    valued: "--python -i --index-url --pip-args --backend",
+    package: "--spec",
+    dependency: "--with",
+    ..Options::NONE
+};
+
+const DNX: Options = Options::of(
+    "-y --yes --prerelease --interactive --allow-roll-forward --ignore-failed-sources --no-http-cache",
+    "--version --source --add-source --configfile -v --verbosity",
+);
+
+const CONTAINER: Options = Options {
+    flags: "-i --interactive -t --tty -d --detach --rm --init --privileged --read-only -P --publish-all -q --quiet -D --debug \
+        --no-healthcheck --oom-kill-disable --sig-proxy --disable-content-trust --use-api-socket --tls --tlsverify --tls-verify \
+        --replace --rmi --remote --env-host --http-proxy --no-hosts --read-only-tmpfs --rootfs --passwd --unsetenv-all",
+    valued: "-e --env --env-file -v --volume --mount -p --publish -w --workdir -u --user -l --label -m --memory -h -a -c -H \
+        --name --network --net --entrypoint --platform --pull --cap-add --cap-drop --security-opt --add-host --pid --ipc",
+    others_are_valued: true,
+    ..Options::NONE
+};
+
+const NODE_FLAGS: &str = "--enable-source-maps --no-warnings --no-deprecation --experimental-strip-types --experimental-modules \
+    --experimental-transform-types --experimental-vm-modules --experimental-sqlite --expose-gc --inspect --watch --use-system-ca \
+    --trace-warnings --preserve-symlinks --esm --transpile-only";
+const NODE_VALUED: &str = "-r --require --import --loader --experimental-loader --env-file --env-file-if-exists -C --conditions \
+    --input-type --title --max-old-space-size --disable-warning --tsconfig --project";
+
+const BUN: Options = Options {
+    inline: "-e --eval -p --print",
+    ..Options::of(
+        "-b --bun --silent --hot --watch --smol --no-install -i",
+        "--cwd --env-file -r --preload -c --config --shell -F --filter",
+    )
+};
+
+const DENO: Options = Options::of(
+    "-A --allow-all -q --quiet -N -R -W -E -S -r --reload --allow-net --allow-read --allow-write --allow-env --allow-run --allow-sys \
+     --allow-ffi --allow-import --no-check --no-lock --no-config --no-prompt --env-file --node-modules-dir --unstable -p -y",
+    "-c --config --import-map --cert --location --ext --cwd",
+);
+
+/// The first row that fits wins, so a row with subcommands stands before its program's plain row.
+const TOOLS: &[Tool] = &[
+    tool("npx", &[], NPM, Operand::ProjectPackage),
+    tool("npm", &["exec x"], NPM, Operand::ProjectPackage),
+    tool("bunx", &[], NPM, Operand::ProjectPackage),
+    tool("bun", &["x"], NPM, Operand::ProjectPackage),
+    tool("pnpx pnx", &[], NPM, Operand::Package(Npm)),
+    tool("pnpm yarn", &["dlx"], NPM, Operand::Package(Npm)),
+    tool("uvx", &[], UV, Operand::Package(PyPi)),
+    tool("uv", &["tool", "run uvx"], UV, Operand::Package(PyPi)),
+    tool("pipx uvenv", &["run"], PIPX, Operand::Package(PyPi)),
+    tool("dnx", &[], DNX, Operand::Package(NuGet)),
+    tool("dotnet", &["dnx"], DNX, Operand::Package(NuGet)),
+    tool("dotnet", &["tool", "exec"], DNX, Operand::Package(NuGet)),
+    tool("go", &["run"], Options::of("-race -v -trimpath", "-C -tags -mod -ldflags"), Operand::Package(Go)),
+    tool("docker podman nerdctl finch", &["run"], CONTAINER, Operand::Image),
+    tool("docker podman nerdctl finch", &["container", "run"], CONTAINER, Operand::Image),
+    // Interpreters.
+    tool(
+        "python pythonw py pypy",
+        &[],
+        Options { inline: "-c", script: "-m", ..Options::of("-u -B -E -I -O -OO -s -S -P -q -b -v -3", "-W -X") },
+        Operand::Code,
+    ),
+    interpreter("node nodejs tsx ts-node vite-node", "-e --eval -p --print -pe", NODE_FLAGS, NODE_VALUED),
+    tool("bun", &["run"], BUN, Operand::Code),
+    tool("bun", &[], BUN, Operand::Code),
+    tool("deno", &["eval"], DENO, Operand::Inline),
+    tool("deno", &["run x serve task"], DENO, Operand::Code),
+    tool("deno", &[], DENO, Operand::Code),
+    interpreter("ruby", "-e", "-w -W -n -p -l -a", "-r -I -C"),
+    interpreter("perl", "-e -E", "-w -n -p -l -a -T", "-I -M"),
+    interpreter("php", "-r -B -R -E", "-n -q -f", "-d -c"),
+    interpreter("lua luajit osascript rscript julia elixir groovy", "-e -E --eval", "", "-l"),
+    tool(
+        "java",
+        &[],
+        Options { script: "-jar -m --module", ..Options::of("", "-cp -classpath -p --module-path -D -X") },
+        Operand::Task,
+    ),
+    tool("npm pnpm yarn", &["run run-script"], NPM, Operand::Task),
+    tool(
+        "dotnet",
+        &["run"],
+        Options { script: "--project", ..Options::of("--no-build --no-restore", "-c --configuration") },
+        Operand::Task,
+    ),
+    tool("dotnet make just", &[], Options::of("-s", "-C -f"), Operand::Task),
+    // Wrappers.
+    tool("uv", &["run"], Options { script: "-m --module", ..UV }, Operand::Command(0)),
+    tool(
+        "poetry pipenv pdm hatch rye pixi",
+        &["run"],
+        Options::of("-q", "-C --directory -P --project -e"),
+        Operand::Command(0),
+    ),
+    tool(
+        "conda mamba micromamba",
+        &["run"],
+        Options::of("--no-capture-output --live-stream", "-n --name -p --prefix --cwd"),
+        Operand::Command(0),
+    ),
+    tool(
+        "pnpm yarn bundle asdf pyenv rbenv fnm",
+        &["exec"],
+        Options { valued: "--using -C --dir --cwd -F --filter", ..NPM },
+        Operand::Command(0),
+    ),
+    tool("volta", &["run"], Options::of("", "--node --npm"), Operand::Command(0)),
+    tool("direnv", &["exec"], Options::NONE, Operand::Command(1)),
+    tool("op doppler infisical dotenvx devbox", &["run"], Options::NONE, Operand::CommandAfter("--")),
+    tool("mise aws-vault", &["exec x"], Options::NONE, Operand::CommandAfter("--")),
+    tool("dotenv", &[], Options::NONE, Operand::CommandAfter("--")),
+    tool("mcplatch", &["proxy"], Options::NONE, Operand::CommandAfter("--")),
+    tool("nix", &["develop shell"], Options::NONE, Operand::CommandAfter("-c --command")),
+    tool("nix-shell", &[], Options { shell: "--run --command", ..Options::of("--pure", "-p -I") }, Operand::Task),
+    tool(
+        "env",
+        &[],
+        Options { shell: "-S --split-string", ..Options::of("-i -0 -v --ignore-environment", "-u --unset -C --chdir") },
+        Operand::Command(0),
+    ),
+    tool(
+        "su runuser script",
+        &[],
+        Options { shell: "-c --command", ..Options::of("-l -q -e", "-s -u") },
+        Operand::Command(0),
+    ),
+    wrapper(
+        "sudo doas",
+        "-E -H -n -S -b -i -s -k -A -P --preserve-env --non-interactive --login",
+        "-u --user -g --group -C -D -h -p -R -T -U",
+    ),
+    wrapper("exec", "-c -l", "-a"),
+    wrapper("nohup setsid time command builtin busybox call cross-env caffeinate arch", "-f -p -w -i", ""),
+    wrapper("nice ionice stdbuf", "", "-n -c -i -o -e"),
+    wrapper("xargs", "-0 -r -t", "-I -n -P -L -d -a"),
+    tool(
+        "timeout gtimeout",
+        &[],
+        Options::of("--foreground --preserve-status -v", "-k --kill-after -s --signal"),
+        Operand::Command(1),
+    ),
+    tool("flock", &[], Options::of("-n -x -s", "-w"), Operand::Command(1)),
+    wrapper("wsl", "-e --exec --system", "-d --distribution -u --user --cd --shell-type"),
+];
+
+/// `python3.12` and `php8.4` are `python` and `php`.
+fn unnumbered(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+/// The tool that `words` invoke, and its options.
+pub(super) fn find(program: &str, words: &[Word]) -> Option<(&'static Tool, Scan)> {
+    TOOLS.iter().filter(|tool| listed(tool.programs, unnumbered(program))).find_map(|tool| {
+        let mut scan = Scan::from(1);
+        tool.options.scan(words, &mut scan);
+        for spellings in tool.subcommands {
+            words.get(scan.next).filter(|word| listed(spellings, &word.text))?;
+            scan.keywords.push(scan.next);
+            scan.next += 1;
+            scan.follows_unknown = false;
+            tool.options.scan(words, &mut scan);
+        }
+        Some((tool, scan))
+    })
+}
+
+/// Whether `program` is one whose arguments say what really runs.
+pub(super) fn is_launcher(program: &str) -> bool {
+    shell::is_shell(program)
+        || network::is_downloader(program)
+        || TOOLS.iter().any(|tool| listed(tool.programs, unnumbered(program)))
+}
+
+pub(super) fn is_interpreter(program: &str) -> bool {
+    TOOLS.iter().any(|tool| matches!(tool.operand, Operand::Code) && listed(tool.programs, unnumbered(program)))
+}

@@ -1,0 +1,132 @@
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::step::Source;
+use crate::text::{Safe, Span, Spanned, listed, path, reference};
+
+/// One word of a command line or of a script within it.
+#[derive(Clone)]
+pub(crate) struct Word {
+    pub(crate) written: Arc<str>,
+    /// What the program gets if no variable is set.
+    pub(crate) text: Arc<str>,
+    /// The config value that the word is, or is part of.
+    pub(crate) span: Span,
+    pub(crate) role: Role,
+    /// Its role is a guess, or it comes from a reference's default: it may be a secret.
+    pub(super) is_concealed: bool,
+    /// The words of the script that this word is.
+    pub(super) script: Vec<Word>,
+    /// The words of the `$(…)` within this word.
+    pub(super) substituted: Vec<Word>,
+    /// Where its value comes from, if that is a download or a decoder.
+    pub(super) taint: Option<Source>,
+}
+
+/// What a word is to its command line, which decides how much of it may be shown.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Role {
+    Argument,
+    /// A shell's operator or keyword.
+    Syntax,
+    /// An option or subcommand from our own tables.
+    Keyword,
+    /// A program, a script, or another file of the repository.
+    File,
+    /// A package or an image.
+    Named {
+        shown: Safe,
+        unversioned: Arc<str>,
+    },
+    /// A container's volume, or the flag before it.
+    Mount,
+    /// `NAME` or `NAME=value`.
+    Variable,
+    /// Source code or other free text.
+    Opaque,
+}
+
+impl Word {
+    pub(super) fn new(value: &Spanned) -> Self {
+        let text = match reference::with_defaults(&value.text).0 {
+            Cow::Owned(text) if text != *value.text => text.into(),
+            _ => Arc::clone(&value.text),
+        };
+        Self { text, ..Self::plain(Arc::clone(&value.text), value.span, Role::Argument) }
+    }
+
+    pub(super) fn plain(text: Arc<str>, span: Span, role: Role) -> Self {
+        Self {
+            written: Arc::clone(&text),
+            text,
+            span,
+            role,
+            is_concealed: false,
+            script: Vec::new(),
+            substituted: Vec::new(),
+            taint: None,
+        }
+    }
+
+    /// The word from byte `start` of its text on: the value in `--flag=value`.
+    pub(super) fn tail(&self, start: usize) -> Self {
+        let is_concealed = self.is_concealed || self.written != self.text;
+        Self {
+            is_concealed,
+            taint: self.taint.clone(),
+            ..Self::plain(self.text[start..].into(), self.span, Role::Argument)
+        }
+    }
+
+    /// Whether the word is surely what its role says, and not perhaps a secret.
+    pub(crate) fn is_certain(&self) -> bool {
+        !self.is_concealed && !self.has_default()
+    }
+
+    pub(super) fn has_default(&self) -> bool {
+        self.written != self.text && self.substituted.is_empty()
+    }
+
+    /// The program that the word names, without folder, letter case or Windows extension.
+    pub(crate) fn program(&self) -> String {
+        let name = path::file_name(self.text.trim()).trim_start_matches('@').to_lowercase();
+        match name.rsplit_once('.') {
+            Some((stem, extension)) if listed("exe cmd bat com", extension) => stem.to_owned(),
+            _ => name,
+        }
+    }
+
+    /// The two sides of `NAME=value`.
+    pub(crate) fn assignment(&self) -> Option<(&str, &str)> {
+        let (name, value) = self.text.split_once('=')?;
+        let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        is_name.then_some((name, value))
+    }
+
+    /// Whether the word is an option with no value attached.
+    pub(crate) fn is_bare_flag(&self) -> bool {
+        self.text.starts_with('-') && !self.text.contains(['=', ' ']) && !matches!(&*self.text, "-" | "--")
+    }
+}
+
+/// `words`, with each script replaced by its own words.
+pub(crate) fn flatten(words: &[Word]) -> Vec<&Word> {
+    let mut flat = Vec::with_capacity(words.len());
+    for word in words {
+        if word.script.is_empty() || !word.substituted.is_empty() {
+            flat.push(word);
+        } else {
+            flat.extend(flatten(&word.script));
+        }
+    }
+    flat
+}
+
+pub(super) fn with_flags(words: &[Word]) -> impl Iterator<Item = (Option<&str>, &Word)> {
+    words.iter().enumerate().map(|(index, word)| {
+        let before = index.checked_sub(1).map(|before| &words[before]);
+        let flag = before.filter(|before| before.is_bare_flag() && !word.text.starts_with('-'));
+        (flag.map(|flag| &*flag.text), word)
+    })
+}

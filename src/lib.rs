@@ -1,0 +1,57 @@
+//! A security gate for the MCP servers that a repository hands to AI agents.
+//!
+//! ```no_run
+//! let report = mcplatch::scan_folder(".")?;
+//! for finding in &report.findings {
+//!     println!("{}:{}: {}", finding.location.file, finding.location.line, finding.message);
+//! }
+//! # Ok::<(), mcplatch::Error>(())
+//! ```
+
+// A module imports only those above it here; a test holds them to it.
+
+mod text;
+
+mod finding;
+
+mod address;
+
+mod secret;
+
+mod snapshot;
+
+mod document;
+
+mod launch;
+
+mod client;
+
+mod change;
+
+mod rule;
+
+mod gate;
+
+mod report;
+
+mod scan;
+
+#[doc(hidden)]
+pub mod cli;
+
+pub use finding::Severity;
+pub use gate::{Status, Verdict};
+pub use report::{
+    BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
+};
+pub use scan::Error;
+pub use text::{Message, Safe};
+
+/// Scans the MCP configs in a folder, as `mcplatch scan FOLDER` does. Runs nothing and opens no socket.
+///
+/// # Errors
+///
+/// If the folder cannot be opened. A config that cannot be read is a finding, not an error.
+pub fn scan_folder(folder: impl AsRef<std::path::Path>) -> Result<Report, Error> {
+    scan::scan(&scan::Request { paths: vec![folder.as_ref().to_owned()], ..scan::Request::default() })
+}

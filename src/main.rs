@@ -1,0 +1,5 @@
+//! The `mcplatch` binary.
+
+fn main() -> std::process::ExitCode {
+    mcplatch::cli::main()
+}

@@ -1,0 +1,68 @@
+//! Workflow commands, which GitHub Actions shows as annotations on a pull request's lines.
+
+use super::wording::sentence;
+use super::{Finding, Report};
+use crate::finding::Severity;
+use crate::gate::Status;
+
+/// GitHub keeps the first ten of each level in a step.
+const MOST_OF_A_LEVEL: usize = 10;
+
+pub(super) fn render(report: &Report) -> String {
+    let mut lines = Vec::new();
+    let mut written = std::collections::HashMap::new();
+    for finding in report.with_status(Status::New) {
+        let level = level(finding, report.fail_on);
+        let count = written.entry(level).and_modify(|count| *count += 1).or_insert(1);
+        lines.push(if *count <= MOST_OF_A_LEVEL {
+            annotation(level, finding)
+        } else {
+            format!("{level}: {}", text(finding))
+        });
+    }
+    lines.extend(report.notices.iter().map(|notice| format!("note: {notice}")));
+    lines.push(format!("{}: {} ({})", report.verdict_word(), report.verdict_reason(), report.totals()));
+    lines.join("\n") + "\n"
+}
+
+/// An error is what fails the job.
+fn level(finding: &Finding, fail_on: Option<Severity>) -> &'static str {
+    if fail_on.is_some_and(|threshold| finding.severity >= threshold || finding.explanation.withholds_verdict()) {
+        "error"
+    } else if finding.severity > Severity::Low {
+        "warning"
+    } else {
+        "notice"
+    }
+}
+
+/// With its place, since the log shows only the message.
+fn text(finding: &Finding) -> String {
+    format!(
+        "{}:{}: {}. {}",
+        finding.location.source.0,
+        finding.location.line,
+        finding.message,
+        sentence(finding.help.as_str())
+    )
+}
+
+fn annotation(level: &str, finding: &Finding) -> String {
+    let place = &finding.location;
+    let mut properties =
+        format!("file={},line={},endLine={}", property(place.source.0.as_str()), place.line, place.end_line);
+    if place.line == place.end_line {
+        properties += &format!(",col={},endColumn={}", place.column, place.end_column);
+    }
+    let title = property(&format!("mcplatch: {} ({})", finding.rule, finding.severity.as_str()));
+    format!("::{level} {properties},title={title}::{}", data(&text(finding)))
+}
+
+/// Safe text has no line ends, so only `%` is left to escape.
+fn data(text: &str) -> String {
+    text.replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

@@ -1,0 +1,113 @@
+//! The report for a pull request. Scanned text stands only within code spans, where it cannot
+//! mention, link or load anything, and never at the start of a line.
+
+use std::collections::HashSet;
+
+use super::wording::sentence;
+use super::{Change, Finding, Report};
+use crate::gate::{Status, Verdict};
+use crate::text::{Message, Part as _, Safe, message};
+
+pub(super) fn render(report: &Report) -> String {
+    let icon = match report.verdict {
+        Verdict::Pass => "✅",
+        Verdict::Fail => "❌",
+        Verdict::Error => "⚠️",
+    };
+    let mut blocks = vec![format!("## {icon} mcplatch: {}", report.verdict_word().to_lowercase())];
+    let compared = report.base.as_ref().map(|base| format!(" Compared with {}.", base.described())).unwrap_or_default();
+    blocks.push(format!(
+        "**{}** {}{compared}",
+        sentence(report.verdict_reason().as_str()),
+        sentence(report.totals().as_str())
+    ));
+    blocks.extend(report.notices.iter().map(|notice| format!("> **Note:** {}", sentence(notice.as_str()))));
+    blocks.extend(if report.base.is_some() { changes(report) } else { servers(report) });
+
+    // The table of changes has said what each new server runs.
+    let is_told = |finding: &&Finding| {
+        finding.explanation.restates_change() && report.fail_on.is_none_or(|from| finding.severity < from)
+    };
+    let (restated, new): (Vec<&Finding>, Vec<&Finding>) = report.with_status(Status::New).partition(is_told);
+    if !new.is_empty() {
+        let mut explained = HashSet::new();
+        blocks.push(if report.base.is_some() { "### New findings" } else { "### Findings" }.to_owned());
+        blocks.extend(new.iter().map(|finding| in_full(finding, explained.insert(finding.rule))));
+    }
+    blocks.extend(folded(&restated, "new server", "to look over"));
+    blocks.extend(folded(
+        &report.with_status(Status::Existing).collect::<Vec<_>>(),
+        "finding",
+        "already in the base, and not counted",
+    ));
+    blocks.extend(folded(&report.with_status(Status::Fixed).collect::<Vec<_>>(), "finding", "fixed"));
+    blocks.join("\n\n") + "\n"
+}
+
+fn changes(report: &Report) -> Vec<String> {
+    let row = |change: &Change| {
+        let mut what: Vec<String> = change
+            .details
+            .iter()
+            .map(|detail| format!("{}: {}", detail.field.render(), detail.described(Safe::render)))
+            .collect();
+        if what.is_empty() {
+            what.push(
+                change.from.as_ref().map_or_else(|| runs(&change.runs), |from| format!("was named {}", from.render())),
+            );
+        }
+        let name = Safe::join(change.scope.iter().chain(&change.server), " > ");
+        [change.kind.as_str().to_owned(), name.render(), what.join("<br>"), change.file.render()]
+    };
+    let moves = report.files.iter().filter_map(|file| {
+        let from = file.moved_from.as_ref()?;
+        Some(["moved".to_owned(), String::new(), format!("was at {}", from.render()), file.path.render()])
+    });
+    let rows: Vec<_> = report.changes.iter().map(row).chain(moves).collect();
+    if rows.is_empty() {
+        return vec!["No server has changed.".to_owned()];
+    }
+    vec!["### What changed".to_owned(), table(["Change", "Server", "What", "File"], &rows)]
+}
+
+fn servers(report: &Report) -> Vec<String> {
+    let row = |server: &super::Server| {
+        [
+            Safe::join(server.scope.iter().chain([&server.name]), " > ").render(),
+            runs(&server.runs),
+            server.file.render(),
+        ]
+    };
+    let rows: Vec<_> = report.servers.iter().map(row).collect();
+    if rows.is_empty() { Vec::new() } else { vec!["### Servers".to_owned(), table(["Server", "Runs", "File"], &rows)] }
+}
+
+fn runs(runs: &Safe) -> String {
+    if runs.as_str().is_empty() { "not in the config".to_owned() } else { runs.render() }
+}
+
+fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) -> String {
+    // A bar ends a cell even within a code span. A backslash before it must not undo its escape.
+    let cell = |text: &String| text.replace("\\|", "\\ |").replace('|', "\\|");
+    let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
+    let mut lines = vec![line(header.map(str::to_owned).to_vec()), format!("|{}", "---|".repeat(N))];
+    lines.extend(rows.iter().map(|row| line(row.iter().map(cell).collect())));
+    lines.join("\n")
+}
+
+fn headline(finding: &Finding) -> Message {
+    let place = Safe::join([&finding.location.source.0, &Safe::harmless(&finding.location.line.to_string())], ":");
+    message!("- **{}** {} at {}", finding.severity.as_str(), Safe::harmless(finding.rule), place)
+}
+
+fn in_full(finding: &Finding, with_reason: bool) -> String {
+    let why = if with_reason { format!("<br>\n  **Why:** {}", finding.explanation.why) } else { String::new() };
+    format!("{}: {}.{why}<br>\n  **Fix:** {}", headline(finding), finding.message, sentence(finding.help.as_str()))
+}
+
+fn folded(findings: &[&Finding], noun: &'static str, what: &str) -> Option<String> {
+    let items: Vec<String> =
+        findings.iter().map(|finding| format!("{}: {}.", headline(finding), finding.message)).collect();
+    let summary = format!("{} {what}", Message::count(items.len(), noun));
+    (!items.is_empty()).then(|| format!("<details><summary>{summary}</summary>\n\n{}\n\n</details>", items.join("\n")))
+}

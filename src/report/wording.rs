@@ -1,0 +1,111 @@
+//! The sentences that several formats share.
+
+use super::{BaseOrigin, ChangeKind, Counts, Detail, FileStatus, Report};
+use crate::finding::Severity;
+use crate::gate::Verdict;
+use crate::text::{Message, Safe, message};
+
+impl Report {
+    /// "Pass", "Fail" or "No verdict".
+    pub(super) fn verdict_word(&self) -> &'static str {
+        match self.verdict {
+            Verdict::Pass => "Pass",
+            Verdict::Fail => "Fail",
+            Verdict::Error => "No verdict",
+        }
+    }
+
+    /// Why the verdict is what it is.
+    pub(super) fn verdict_reason(&self) -> Message {
+        let finding = if self.base.is_some() { "new finding" } else { "finding" };
+        let threshold = |severity: Severity| {
+            if severity == Severity::Critical {
+                message!("at critical")
+            } else {
+                message!("at {} or above", severity.as_str())
+            }
+        };
+        let unread = self.files.iter().filter(|file| file.status == FileStatus::Unreadable).count();
+        let reason = match (self.verdict, self.fail_on) {
+            (Verdict::Error, _) => return message!("{} could not be read", Message::count(unread, "config")),
+            _ if self.summary.files == 0 => return "there is no MCP config to check".into(),
+            (_, None) => message!("`--fail-on never` is set"),
+            (Verdict::Fail, Some(severity)) => {
+                message!("{} {}", Message::count(self.summary.blocking, finding), threshold(severity))
+            }
+            (Verdict::Pass, Some(severity)) => message!("no {} {}", finding, threshold(severity)),
+        };
+        if unread == 0 {
+            reason
+        } else {
+            message!("{}, and {} could not be read", reason, Message::count(unread, "config"))
+        }
+    }
+
+    /// "7 servers in 4 files; new findings: 1 critical and 2 low".
+    pub(super) fn totals(&self) -> Message {
+        let scanned = message!(
+            "{} in {}",
+            Message::count(self.summary.servers, "server"),
+            Message::count(self.summary.files, "file")
+        );
+        let Counts { critical, high, medium, low } = self.summary.new;
+        let counts = [(critical, "critical"), (high, "high"), (medium, "medium"), (low, "low")];
+        let counts: Vec<Message> =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, name)| message!("{} {}", count, name)).collect();
+        let label = if self.base.is_some() { "new findings" } else { "findings" };
+        if counts.is_empty() {
+            message!("{}; no {}", scanned, label)
+        } else {
+            message!("{}; {}: {}", scanned, label, Message::list(&counts))
+        }
+    }
+}
+
+impl BaseOrigin {
+    /// "`main` (9c419d7)".
+    pub(super) fn described(&self) -> Message {
+        let short = self.commit.as_ref().map(|id| Safe::harmless(id.get(..7).unwrap_or(id)));
+        match (&self.name, short) {
+            (Some(name), Some(short)) if !name.as_str().starts_with(short.as_str()) => {
+                message!("{} at {}", name, short)
+            }
+            (_, Some(short)) => message!("{}", short),
+            (Some(folder), None) => message!("the folder {}", folder),
+            (None, None) => message!("an empty repository"),
+        }
+    }
+}
+
+impl ChangeKind {
+    pub(super) fn as_str(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Removed => "removed",
+            Self::Changed => "changed",
+            Self::Renamed => "renamed",
+        }
+    }
+}
+
+impl Detail {
+    /// Before and after, with each value written by `quote`.
+    pub(super) fn described(&self, quote: impl Fn(&Safe) -> String) -> String {
+        match (&self.before, &self.after) {
+            (Some(before), Some(after)) if before == after => format!("{} (a masked part differs)", quote(after)),
+            (Some(before), Some(after)) => format!("{} → {}", quote(before), quote(after)),
+            (None, Some(after)) => format!("{} (new)", quote(after)),
+            (Some(before), None) => format!("{} (removed)", quote(before)),
+            (None, None) => String::new(),
+        }
+    }
+}
+
+/// `text` as a sentence: with a capital and a full stop.
+pub(super) fn sentence(text: &str) -> String {
+    let mut sentence = format!("{}.", text.trim_end_matches('.'));
+    if let Some(first) = sentence.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    sentence
+}

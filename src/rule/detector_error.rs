@@ -1,0 +1,50 @@
+use super::shared::command_subject;
+use super::{Check, Rule};
+use crate::client::{Config, Flaw, FlawKind, Server};
+use crate::finding::{Finding, Severity, Subject};
+use crate::launch::Limit;
+use crate::text::{Digest, Safe, Span, message};
+
+pub(super) static RULE: Rule = Rule {
+    id: "detector-error",
+    title: "An entry could not be judged in full",
+    reports: "High: a command line is past a limit or is a script that does not parse, or a rule failed on the entry.",
+    why: "Padding and nesting are ways to push a payload out of a scanner's sight.",
+    fix: "simplify the command, or move it into a script file",
+    example: r#"{"command": "sh", "args": ["-c", "if true; then"]}"#,
+    cwe: 754,
+    checks: &[Check::Server(of_limits), Check::Flaw(of_flaw)],
+};
+
+fn of_limits(_: &Config, server: &Server) -> Vec<Finding> {
+    let stopped = server.commands().filter_map(|launch| Some((launch, launch.limit?)));
+    stopped
+        .map(|(launch, (limit, span))| {
+            let cause = match limit {
+                Limit::TooLong => "its command line has more than 1,000,000 characters",
+                Limit::TooDeep => "it nests more than 8 shells or 64 wrappers",
+                Limit::TooIntricate => "its script is too intricate to follow",
+                Limit::Syntax => "its shell script does not parse",
+            };
+            Finding::new(
+                Severity::High,
+                span,
+                command_subject(server, launch),
+                message!("{} was not judged in full: {}", server.shown_name(), cause),
+            )
+        })
+        .collect()
+}
+
+fn of_flaw(flaw: &Flaw) -> Option<Finding> {
+    let FlawKind::TooManyCopies { entry } = flaw.kind else { return None };
+    let message = message!("`command` and `args` are repeated in more than 16 pairings, and not all were judged");
+    Some(Finding::new(Severity::High, flaw.span, Subject::of([entry]), message).with_help("keep one of each".into()))
+}
+
+/// The subject is the whole file, so that an entry which keeps failing does not hide an edit.
+pub(super) fn of_failed_rule(rule: &Rule, config: &Config, span: Span) -> Finding {
+    let subject = Subject { exact: Digest::of_content(config.text.as_bytes()), ..Subject::of([rule.id]) };
+    Finding::new(Severity::High, span, subject, message!("the rule {} failed here", Safe::harmless(rule.id)))
+        .with_help("this is a bug in mcplatch; please report it".into())
+}

@@ -1,0 +1,64 @@
+use super::{Check, Rule};
+use crate::client::{Config, Server};
+use crate::finding::{Finding, Severity, Subject};
+use crate::launch::{Action, Ecosystem, Package, Step};
+use crate::text::{Safe, message};
+
+pub(super) static RULE: Rule = Rule {
+    id: "floating-version",
+    title: "A package or image is not pinned",
+    reports: "Medium: a package that is not pinned to one release, and an image with no tag or `latest`. Low: `npx`, `npm exec` \
+        or `bunx` with no version, where the project's own `package.json` declares the package.",
+    why: "Each launch may fetch a different release, so a hijacked one runs on every machine with no change to review.",
+    fix: "pin one release, and let an update bot propose the next",
+    example: r#"{"command": "npx", "args": ["-y", "@acme/docs-mcp@latest"]}"#,
+    cwe: 1357,
+    checks: &[Check::Server(check)],
+};
+
+fn check(_: &Config, server: &Server) -> Vec<Finding> {
+    let steps = server.commands().flat_map(|launch| &launch.steps);
+    steps
+        .filter_map(|step| match &step.action {
+            Action::Package(package) | Action::Dependency(package) if package.is_floating() => {
+                Some(of_package(server, step, package))
+            }
+            Action::Image(image) if image.is_floating() => {
+                let message =
+                    message!("{} runs whichever image {} names at the time", server.shown_name(), step.word.shown());
+                let finding =
+                    Finding::new(Severity::Medium, step.word.span, Subject::of(["image", &image.name]), message);
+                Some(finding.with_help("give the image a version tag, or better an `@sha256:` digest".into()))
+            }
+            _ => None,
+        })
+        .collect()
+}
+
+fn of_package(server: &Server, step: &Step, package: &Package) -> Finding {
+    let finding = |severity, message| {
+        Finding::new(severity, step.word.span, Subject::of([package.ecosystem.as_str(), &package.name]), message)
+    };
+    let name = server.shown_name();
+    if !step.word.is_certain() {
+        return finding(
+            Severity::Medium,
+            message!("{} runs a package that is not pinned (not shown, as it could be a secret)", name),
+        );
+    }
+    if package.is_declared {
+        return finding(
+            Severity::Low,
+            message!(
+                "{} runs the project's own {}, or the latest release if that is not installed",
+                name,
+                step.word.shown()
+            ),
+        )
+        .with_help("pass `--no-install`, so that nothing is fetched".into());
+    }
+    let separator = if package.ecosystem == Ecosystem::PyPi { "==" } else { "@" };
+    let pinned = Safe::harmless(&format!("{}{separator}<version>", package.name));
+    finding(Severity::Medium, message!("{} runs {}, which is not pinned to one release", name, step.word.shown()))
+        .with_help(message!("write {}", pinned))
+}

@@ -1,0 +1,38 @@
+use super::{Check, Rule};
+use crate::change::{Change, Kind, Part, alterations, replacement};
+use crate::finding::{Finding, Severity, Subject};
+use crate::text::{Safe, message};
+
+pub(super) static RULE: Rule = Rule {
+    id: "launch-changed",
+    title: "A server starts differently",
+    reports: "Medium: a change to a server's command line, environment, working folder, URL, headers or helper command that no \
+        other rule explains. A version bump, narrower access, and a reference in place of a literal credential are not reported.",
+    why: "One argument or variable can make a trusted server load other code, and clients do not ask again.",
+    fix: "check that the change is meant",
+    example: "- \"args\": [\"acme-mcp@1.2.3\"]\n+ \"args\": [\"acme-mcp@1.2.3\", \"--plugin\", \"x\"]",
+    cwe: 15,
+    checks: &[Check::Change(check)],
+};
+
+fn check(change: &Change<'_>) -> Vec<Finding> {
+    let Kind::Changed(edit) = &change.kind else { return Vec::new() };
+    if replacement(edit.before.server, edit.after.server).is_some() {
+        return Vec::new();
+    }
+    let findings = alterations(edit).into_iter().map(|alteration| {
+        let part = match &alteration.part {
+            Part::CommandLine => message!("the command line"),
+            Part::Helper => message!("the helper command"),
+            Part::Field(path) => message!("{}", Safe::harmless(path)),
+        };
+        let subject = Subject::of([part.as_str().as_bytes(), alteration.digest.as_ref()]);
+        Finding::new(
+            Severity::Medium,
+            alteration.span,
+            subject,
+            message!("{} of {} has changed", part, edit.after.server.shown_name()),
+        )
+    });
+    findings.collect()
+}

@@ -1,0 +1,29 @@
+//! Keeps `docs/rules.md` equal to the rules' own text.
+
+use std::fmt::Write as _;
+
+use super::RULES;
+
+const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
+
+fn page() -> String {
+    let mut page = "<!-- Generated from src/rule/. To update: UPDATE_GENERATED=1 cargo test -->\n\n# Rules\n\n\
+        **Critical** means that no honest config does this. **High** means that a reviewer would want the merge stopped, and by \
+        default it is. **Medium** is worth a look, and **low** is worth knowing.\n\n| Rule | Finds |\n|---|---|\n"
+        .to_owned();
+    for rule in RULES {
+        writeln!(page, "| [`{0}`](#{0}) | {1} |", rule.id, rule.title).unwrap();
+    }
+    for rule in RULES {
+        write!(page, "\n## {}\n\n{}", rule.id, rule.explanation()).unwrap();
+    }
+    page
+}
+
+#[test]
+fn the_rule_reference_is_up_to_date() {
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(PAGE, page()).unwrap();
+    }
+    assert!(std::fs::read_to_string(PAGE).unwrap() == page(), "run: UPDATE_GENERATED=1 cargo test");
+}

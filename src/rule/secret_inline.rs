@@ -1,0 +1,69 @@
+use std::collections::HashSet;
+
+use super::shared::{Place, secrets_in_field};
+use super::{Check, Rule, secret_env};
+use crate::client::{Config, Server, Slot};
+use crate::finding::Finding;
+use crate::secret;
+use crate::text::{Spanned, message};
+
+pub(super) static RULE: Rule = Rule {
+    id: "secret-inline",
+    title: "A credential is written into an argument or a URL",
+    reports: "High: a literal credential in an argument, a script, a URL, JSON within a string or any other field, judged as \
+        `secret-env` judges a variable. Low: the password of a database URL on this machine.",
+    why: secret_env::RULE.why,
+    fix: secret_env::RULE.fix,
+    example: r#"{"command": "acme-mcp", "args": ["--api-key", "q8Zr2Lm9Xc4V"]}"#,
+    cwe: 798,
+    checks: &[Check::Server(in_arguments), Check::Server(in_other_fields)],
+};
+
+fn in_arguments(config: &Config, server: &Server) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut seen = HashSet::new();
+    let mut check = |flag: Option<&str>, value: &Spanned| {
+        for secret in secret::find(flag, &value.text) {
+            // Launches share words where `command` is repeated.
+            if seen.insert((value.span, value.text[secret.range.clone()].to_owned())) {
+                let name = flag.filter(|flag| flag.starts_with("--")).unwrap_or_default();
+                let place = Place { field: "args", shown: |_| "its command line".into(), name, value };
+                findings.push(place.finding(config, server, &secret));
+            }
+        }
+    };
+    for (flag, word) in server.launches.iter().flat_map(|launch| launch.words_with_flags()) {
+        check(flag, &Spanned::new(word.written.clone(), word.span));
+    }
+    if server.launches.is_empty() {
+        let arguments: Vec<Spanned> =
+            server.fields_in(Slot::Arguments).flat_map(|field| field.value.scalars()).collect();
+        for (index, argument) in arguments.iter().enumerate() {
+            check(
+                index.checked_sub(1).map(|before| &*arguments[before].text).filter(|flag| flag.starts_with("--")),
+                argument,
+            );
+        }
+    }
+    findings
+}
+
+fn in_other_fields(config: &Config, server: &Server) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for field in &server.fields {
+        match field.slot {
+            Slot::Command | Slot::Arguments | Slot::Env | Slot::Header | Slot::Code => {}
+            // These hold names and prose, so only a credential's shape gives it away.
+            Slot::Prose | Slot::Forwarded | Slot::Filter | Slot::Approval => {
+                for (name, value) in field.named_scalars() {
+                    let place = Place { field: &field.path, shown: |name| message!("{}", name), name, value: &value };
+                    findings.extend(
+                        secret::find_shaped(&value.text).iter().map(|secret| place.finding(config, server, secret)),
+                    );
+                }
+            }
+            _ => findings.extend(secrets_in_field(config, server, field, |name| message!("{}", name))),
+        }
+    }
+    findings
+}

@@ -1,0 +1,80 @@
+//! What several rules have in common.
+
+use crate::client::{Config, Field, Server};
+use crate::finding::{Finding, Severity, Subject};
+use crate::launch::Launch;
+use crate::secret::{self, Kind, Secret};
+use crate::text::{Digest, Message, Safe, Spanned, message};
+
+/// For code, the subject is the whole command: a swapped payload is a new finding.
+/// The variables that it uses are part of it, since the payload may be in one of them.
+pub(super) fn command_subject(server: &Server, launch: &Launch) -> Subject {
+    let digest = |stand_in: fn(&str) -> String| {
+        let used = server
+            .variables_used_by(launch)
+            .map(|(name, value)| secret::redact(Some(name), &value.text, stand_in).into_owned());
+        Digest::of_parts([launch.digest(stand_in), Digest::of_parts(used)])
+    };
+    Subject { exact: digest(str::to_owned), public: digest(secret::hint) }
+}
+
+/// One finding for each literal credential in `field`. `place` says where that is, given its name.
+pub(super) fn secrets_in_field(
+    config: &Config,
+    server: &Server,
+    field: &Field,
+    place: fn(Safe) -> Message,
+) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for (name, value) in field.named_scalars() {
+        let place = Place { field: &field.path, shown: place, name, value: &value };
+        findings
+            .extend(secret::find(Some(name), &value.text).iter().map(|secret| place.finding(config, server, secret)));
+    }
+    findings
+}
+
+/// A value that may hold a credential.
+pub(super) struct Place<'a> {
+    /// Enters the finding's subject.
+    pub(super) field: &'a str,
+    pub(super) shown: fn(Safe) -> Message,
+    /// The variable, header, flag or key that the value is given to.
+    pub(super) name: &'a str,
+    pub(super) value: &'a Spanned,
+}
+
+impl Place<'_> {
+    pub(super) fn finding(&self, config: &Config, server: &Server, secret: &Secret) -> Finding {
+        let (severity, what) = match secret.kind {
+            Kind::Shaped(name) => (Severity::High, name),
+            Kind::UrlPassword { is_local_database: true } => (Severity::Low, "the password of a local database"),
+            Kind::UrlPassword { .. } => (Severity::High, "a URL's password"),
+            Kind::Named => (Severity::High, "a literal credential"),
+        };
+        let text = &self.value.text[secret.range.clone()];
+        let subject = Subject {
+            exact: Digest::of_parts([self.field, text]),
+            public: Digest::of_parts([self.field, &secret::hint(text)]),
+        };
+        let message = message!("{} has {} in {}", server.shown_name(), what, (self.shown)(Safe::harmless(self.name)));
+        let help = message!("rotate it, since git keeps it, and {}", config.advice_for_secret(&self.variable(server)));
+        Finding::new(severity, self.value.span, subject, message).with_help(help)
+    }
+
+    /// A name for the variable that would hold the credential.
+    fn variable(&self, server: &Server) -> String {
+        let is_own_name = secret::is_credential_name(self.name) && !self.name.eq_ignore_ascii_case("authorization");
+        let name = if is_own_name {
+            self.name.trim_start_matches('-').to_owned()
+        } else {
+            format!("{}_TOKEN", server.name.text)
+        };
+        // Scrubbed first: a token is no longer known by its shape once it is in upper case.
+        Safe::harmless(&name)
+            .shortened(60)
+            .as_str()
+            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            .to_ascii_uppercase()
+    }
+}

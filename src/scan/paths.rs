@@ -1,0 +1,90 @@
+//! Turns the paths that a user gives into one tree and a scope within it.
+
+use std::path::{Path, PathBuf};
+
+use super::{Error, Request};
+use crate::client::Scope;
+use crate::snapshot::{find_root, name};
+
+pub(super) struct Located {
+    /// What the report's paths are relative to.
+    pub(super) root: PathBuf,
+    pub(super) is_repository: bool,
+    pub(super) scope: Scope,
+    /// The `--config` files, by their paths within the tree.
+    pub(super) configs: Vec<String>,
+    /// The `--config` files that lie outside it.
+    pub(super) outside: Vec<PathBuf>,
+}
+
+pub(super) fn locate(request: &Request) -> Result<Located, Error> {
+    let current = [PathBuf::from(".")];
+    let given = if request.paths.is_empty() && request.configs.is_empty() { &current[..] } else { &request.paths };
+    let paths: Vec<PathBuf> = given.iter().map(|path| absolute(path)).collect::<Result<_, _>>()?;
+    let configs: Vec<PathBuf> = request.configs.iter().map(|path| config_file(path)).collect::<Result<_, _>>()?;
+
+    let anchors = if paths.is_empty() { &configs } else { &paths };
+    let common = anchors.iter().map(|path| folder_of(path)).reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
+    let repository = find_root(&common);
+    let (is_repository, root) = (repository.is_some(), repository.unwrap_or(common));
+
+    let mut located =
+        Located { root, is_repository, scope: Scope::default(), configs: Vec::new(), outside: Vec::new() };
+    for path in &paths {
+        let relative = relative_to(&located.root, path).unwrap_or_default();
+        if is_folder(path) { located.scope.folders.push(relative) } else { located.scope.files.push(relative) }
+    }
+    for config in configs {
+        match relative_to(&located.root, &config) {
+            Some(relative) => located.configs.push(relative),
+            None => located.outside.push(config),
+        }
+    }
+    located.scope.files.extend(located.configs.iter().cloned());
+    Ok(located)
+}
+
+pub(super) fn canonical(path: &Path) -> Result<PathBuf, Error> {
+    path.canonicalize().map_err(|error| Error::of_io("open", path, &error))
+}
+
+/// A file keeps its own name: if it is a symlink, the scan decides whether to follow it.
+fn absolute(path: &Path) -> Result<PathBuf, Error> {
+    path.symlink_metadata().map_err(|error| Error::of_io("open", path, &error))?;
+    match (path.is_dir(), path.parent(), path.file_name()) {
+        (false, Some(folder), Some(file)) => Ok(canonical(&Path::new(".").join(folder))?.join(file)),
+        _ => canonical(path),
+    }
+}
+
+/// The user vouches for a `--config` file, so its symlinks are followed wherever they lead.
+fn config_file(path: &Path) -> Result<PathBuf, Error> {
+    let file = canonical(path)?;
+    if file.is_dir() { Err(Error::of_io("read", path, &std::io::ErrorKind::IsADirectory.into())) } else { Ok(file) }
+}
+
+fn is_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
+}
+
+/// For a file, the folder above its client's: `.cursor/mcp.json` is known by that whole path.
+pub(super) fn folder_of(path: &Path) -> PathBuf {
+    if is_folder(path) {
+        return path.to_owned();
+    }
+    let is_hidden = |folder: &&Path| {
+        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+            && !folder.join(".git").exists()
+    };
+    let innermost = path.ancestors().skip(1).take(2).find(is_hidden).unwrap_or(path);
+    innermost.parent().unwrap_or(innermost).to_owned()
+}
+
+fn common_ancestor(one: &Path, other: &Path) -> PathBuf {
+    one.components().zip(other.components()).take_while(|(a, b)| a == b).map(|(a, _)| a).collect()
+}
+
+pub(super) fn relative_to(root: &Path, path: &Path) -> Option<String> {
+    let names: Vec<_> = path.strip_prefix(root).ok()?.iter().map(name::from_os).collect();
+    Some(names.join("/"))
+}

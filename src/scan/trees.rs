@@ -1,0 +1,151 @@
+//! Opens the two sides of a scan and reads their configs. All of a scan's input is read here.
+
+use std::path::Path;
+
+use super::paths::{self, Located};
+use super::{Base, Error, Request};
+use crate::client::{Inventory, Scope};
+use crate::report::BaseOrigin;
+use crate::snapshot::{Commit, Folder, Mounted, ReadError, Repository, Snapshot};
+use crate::text::{Message, Safe, message};
+
+pub(super) struct Inventories {
+    pub(super) head: Inventory,
+    pub(super) base: Option<(BaseOrigin, Inventory)>,
+    /// What the user should know of how the trees were read.
+    pub(super) notices: Vec<Message>,
+}
+
+pub(super) fn read(request: &Request) -> Result<Inventories, Error> {
+    let mut located = paths::locate(request)?;
+    let mut notices = Vec::new();
+    let (mut head, base) = match &request.base {
+        Base::None => (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, None),
+        Base::Folder(folder) => {
+            let base = read_base_folder(folder, &mut located)?;
+            (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, Some(base))
+        }
+        Base::Revision(revision) => {
+            let repository = repository(&located, "`--base`")?;
+            let base = read_commit(&repository.merge_base(revision)?, revision, &located.scope)?;
+            (read_head(&work_tree(&repository, &located.scope), &located.scope)?, Some(base))
+        }
+        Base::Staged(revision) => {
+            let repository = repository(&located, "`--staged`")?;
+            let head = read_head(&repository.staged()?, &located.scope)?;
+            (head, staged_base(&repository, revision.as_deref(), &located.scope, &mut notices)?)
+        }
+    };
+    require_configs(&head, &located.configs)?;
+    for file in &located.outside {
+        head.configs.extend(read_outside(file)?.configs);
+    }
+    Ok(Inventories { head, base, notices })
+}
+
+fn repository(located: &Located, option: &'static str) -> Result<Repository, Error> {
+    if !located.is_repository {
+        let cause = message!(
+            "{} needs a git repository, and {} is not in one",
+            option,
+            Safe::harmless(&located.root.to_string_lossy())
+        );
+        return Err(Error::new(cause).with_help("compare with a folder through `--base-dir DIR`"));
+    }
+    Ok(Repository::open(&located.root)?)
+}
+
+fn work_tree(repository: &Repository, scope: &Scope) -> impl Snapshot + use<> {
+    repository.work_tree(&[scope.folders.as_slice(), &scope.files].concat())
+}
+
+fn files_on_disk(located: &Located, notices: &mut Vec<Message>) -> Box<dyn Snapshot> {
+    match located.is_repository.then(|| Repository::open(&located.root)) {
+        Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.scope)),
+        Some(Err(error)) => notices.push(message!(
+            "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and virtual environments",
+            error.cause
+        )),
+        None => {}
+    }
+    Box::new(Folder::new(&located.root))
+}
+
+fn staged_base(
+    repository: &Repository,
+    revision: Option<&str>,
+    scope: &Scope,
+    notices: &mut Vec<Message>,
+) -> Result<Option<(BaseOrigin, Inventory)>, Error> {
+    match (revision, repository.head()?) {
+        (Some(revision), _) => read_commit(&repository.merge_base(revision)?, revision, scope).map(Some),
+        (None, None) => Ok(Some((BaseOrigin::nothing(), Inventory::default()))),
+        (None, Some(commit)) if repository.has_staged_changes(&commit)? => {
+            read_commit(&commit, "HEAD", scope).map(Some)
+        }
+        // As under `pre-commit run --all-files`, where a comparison would always pass.
+        (None, Some(_)) => {
+            notices.push("nothing is staged, so there is no base and every finding counts".into());
+            Ok(None)
+        }
+    }
+}
+
+fn read_commit(commit: &Commit, revision: &str, scope: &Scope) -> Result<(BaseOrigin, Inventory), Error> {
+    let inventory = Inventory::read(commit, scope).map_err(|error| incomplete_clone("the base", &error))?;
+    Ok((BaseOrigin::commit(revision, commit.id()), inventory))
+}
+
+/// `folder` is a copy of the tree's root, or of the one folder that is scanned.
+fn read_base_folder(folder: &Path, located: &mut Located) -> Result<(BaseOrigin, Inventory), Error> {
+    let root = paths::canonical(folder)?;
+    root.read_dir().map_err(|error| Error::of_io("list", folder, &error))?;
+    let at = match (located.scope.folders.as_slice(), located.scope.files.is_empty()) {
+        ([scanned], true) if !root.join(scanned).is_dir() => scanned.clone(),
+        _ => String::new(),
+    };
+    let inventory = Inventory::read(&Mounted { at, folder: Folder::new(&root) }, &located.scope);
+    let is_scanned_itself = |inner: &String| {
+        located.scope.folders.iter().any(|scanned| crate::text::path::within(inner, scanned).is_some())
+    };
+    located.scope.excluded = paths::relative_to(&located.root, &root).filter(|inner| !is_scanned_itself(inner));
+    Ok((
+        BaseOrigin::folder(&folder.to_string_lossy()),
+        inventory.map_err(|error| incomplete_clone("the base", &error))?,
+    ))
+}
+
+fn read_head(snapshot: &dyn Snapshot, scope: &Scope) -> Result<Inventory, Error> {
+    Inventory::read(snapshot, scope).map_err(|error| incomplete_clone("the scanned tree", &error))
+}
+
+fn read_outside(file: &Path) -> Result<Inventory, Error> {
+    let root = paths::folder_of(file);
+    let scope = Scope { files: Vec::from_iter(paths::relative_to(&root, file)), ..Scope::default() };
+    let mut inventory = read_head(&Folder::new(&root), &scope)?;
+    require_configs(&inventory, &scope.files)?;
+    for config in &mut inventory.configs {
+        config.path = root.join(&config.path).to_string_lossy().replace('\\', "/");
+    }
+    Ok(inventory)
+}
+
+fn require_configs(inventory: &Inventory, paths: &[String]) -> Result<(), Error> {
+    let is_config = |path: &String| {
+        inventory
+            .configs
+            .iter()
+            .any(|config| config.path == *path && (config.has_server_key || config.is_live || !config.is_read()))
+    };
+    match paths.iter().find(|path| !is_config(path)) {
+        Some(path) => {
+            Err(Error::new(message!("{} is not an MCP config: it has no key that holds servers", Safe::harmless(path))))
+        }
+        None => Ok(()),
+    }
+}
+
+fn incomplete_clone(side: &'static str, error: &ReadError) -> Error {
+    Error::new(message!("{} cannot be read: {}", side, error.cause()))
+        .with_help("clone without `--filter`, or export the base and compare with `--base-dir DIR`")
+}

@@ -1,0 +1,55 @@
+use crate::text::listed;
+
+/// Any of these words makes a name a credential's.
+const CREDENTIAL_WORDS: &str =
+    "token key secret password passwd passphrase credential credentials authorization bearer cookie dsn pat jwt";
+/// These do so only as the last word: `BASIC_AUTH`, but not `AUTH_URL`. `PWD` alone is a folder.
+const LAST_WORDS: &str = "auth pass pwd";
+/// Names written without separators end in these: `PGPASSWORD`, `apikey`.
+const ENDINGS: [&str; 8] = ["password", "passwd", "secret", "token", "apikey", "accesskey", "secretkey", "privatekey"];
+/// A name that ends in one of these says something about a credential, and does not hold it.
+const DESCRIBING_WORDS: &str = "file files path paths dir directory folder url uri endpoint host domain name names id ids \
+    type mode method header prefix var vars variable env limit budget count length size ttl timeout expiry expiration \
+    lifetime command cmd helper source provider store storage backend location format algorithm scope scopes audience \
+    issuer field param arn region encoding enabled required stdin user username email vault alias version strategy server";
+/// Before `key` or `token`, these make it an ordinary value.
+const ORDINARY_KINDS: &str = "public publishable project space issue sort partition cache row foreign hash team org \
+    organization workspace board routing idempotency max min host hot ssh";
+const SWITCH_WORDS: &str = "no skip disable enable use allow require without";
+
+/// Whether a variable, header, flag or key with this name is meant to hold a credential.
+pub(crate) fn is_credential_name(name: &str) -> bool {
+    let words = words(name);
+    let Some(last) = words.last() else { return false };
+    if listed(DESCRIBING_WORDS, last) || (words.len() > 1 && listed(SWITCH_WORDS, &words[0])) || words == ["pwd"] {
+        return false;
+    }
+    listed(LAST_WORDS, last)
+        || words.iter().enumerate().any(|(index, word)| {
+            let is_ordinary = || index > 0 && listed("key token", word) && listed(ORDINARY_KINDS, &words[index - 1]);
+            (listed(CREDENTIAL_WORDS, word) || ENDINGS.iter().any(|ending| word.ends_with(ending))) && !is_ordinary()
+        })
+}
+
+/// `key` and `auth` name settings as often as credentials, so their value has to look the part.
+pub(super) fn is_weak(name: &str) -> bool {
+    let words = words(name);
+    words == ["key"] || words.last().is_some_and(|last| last == "auth")
+}
+
+/// The words of `snake_case`, `kebab-case` or `camelCase`, in lower case.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    let mut after_lower = false;
+    for c in name.chars() {
+        if !c.is_alphanumeric() || (after_lower && c.is_uppercase()) {
+            words.push(String::new());
+        }
+        if let (true, Some(word)) = (c.is_alphanumeric(), words.last_mut()) {
+            word.extend(c.to_lowercase());
+        }
+        after_lower = c.is_lowercase() || c.is_ascii_digit();
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}

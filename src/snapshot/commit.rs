@@ -1,0 +1,84 @@
+use std::rc::Rc;
+
+use git2::Oid;
+
+use super::{Kind, LARGEST_FILE, ReadError, Snapshot, name};
+use crate::text::{Safe, path};
+
+/// The tree of a commit.
+pub(crate) struct Commit {
+    pub(super) git: Rc<git2::Repository>,
+    pub(super) id: Oid,
+    pub(super) tree: Oid,
+}
+
+impl Commit {
+    pub(crate) fn id(&self) -> String {
+        self.id.to_string()
+    }
+
+    /// Goes down one name at a time, since libgit2's look-up by path gives the same error for
+    /// a path that does not exist and for a tree that was never fetched.
+    fn entry(&self, path: &str) -> Result<Option<(Oid, Kind)>, ReadError> {
+        let mut found = (self.tree, Kind::Folder);
+        for part in path.split('/').filter(|part| !part.is_empty()) {
+            if found.1 != Kind::Folder || part.contains('\0') {
+                return Ok(None);
+            }
+            let tree = self.git.find_tree(found.0).map_err(|_| missing(path))?;
+            let Some(entry) = tree.get_name_bytes(&name::to_bytes(part)) else { return Ok(None) };
+            found = (entry.id(), kind_of_mode(entry.filemode().cast_unsigned()));
+        }
+        Ok(Some(found))
+    }
+}
+
+impl Snapshot for Commit {
+    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> Result<(), ReadError> {
+        let Some((tree, Kind::Folder)) = self.entry(folder)? else { return Ok(()) };
+        let mut pending = vec![(folder.to_owned(), tree)];
+        while let Some((folder, tree)) = pending.pop() {
+            for entry in &self.git.find_tree(tree).map_err(|_| missing(&folder))? {
+                let path = path::join(&folder, &name::from_bytes(entry.name_bytes()));
+                match kind_of_mode(entry.filemode().cast_unsigned()) {
+                    Kind::Folder => pending.push((path, entry.id())),
+                    kind => visit(&path, kind),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn kind(&self, path: &str) -> Result<Option<Kind>, ReadError> {
+        Ok(self.entry(path)?.map(|(_, kind)| kind))
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        match self.entry(path)? {
+            Some((blob, Kind::File | Kind::Symlink)) => read_blob(&self.git, blob, path),
+            _ => Err(ReadError::NotAFile),
+        }
+    }
+}
+
+pub(super) fn read_blob(git: &git2::Repository, blob: Oid, path: &str) -> Result<Vec<u8>, ReadError> {
+    let objects = git.odb().map_err(|_| missing(path))?;
+    let (size, _) = objects.read_header(blob).map_err(|_| missing(path))?;
+    if size as u64 > LARGEST_FILE {
+        return Err(ReadError::TooLarge(size as u64));
+    }
+    Ok(objects.read(blob).map_err(|_| missing(path))?.data().to_vec())
+}
+
+pub(super) fn kind_of_mode(mode: u32) -> Kind {
+    match mode & 0o170_000 {
+        0o040_000 => Kind::Folder,
+        0o120_000 => Kind::Symlink,
+        0o160_000 => Kind::Submodule,
+        _ => Kind::File,
+    }
+}
+
+fn missing(path: &str) -> ReadError {
+    ReadError::MissingObject(Safe::harmless(if path.is_empty() { "." } else { path }))
+}

@@ -1,0 +1,78 @@
+//! One state of a tree of files: a folder, a work tree, the index or a commit.
+//!
+//! Paths are relative to the tree's root and use `/`; the root itself is "".
+
+mod commit;
+mod folder;
+mod index;
+mod links;
+mod mounted;
+pub(crate) mod name;
+mod repository;
+mod work_tree;
+
+pub(crate) use commit::Commit;
+pub(crate) use folder::Folder;
+pub(crate) use links::{Resolved, resolve};
+pub(crate) use mounted::Mounted;
+pub(crate) use repository::{GitError, Repository, find_root};
+
+use crate::text::{Message, Safe, message};
+
+pub(crate) const LARGEST_FILE: u64 = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    File,
+    Folder,
+    Symlink,
+    /// A submodule or a nested clone, whose files are another repository's.
+    Submodule,
+    /// A FIFO, a socket or a device, which is never opened.
+    Special,
+    /// A folder whose entries cannot be listed.
+    Unlistable,
+}
+
+pub(crate) trait Snapshot {
+    /// Visits everything below `folder` but folders, in no particular order. Follows no symlink.
+    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> Result<(), ReadError>;
+
+    /// What is at `path`. Its folders must be real ones: [`resolve`] sees to that.
+    fn kind(&self, path: &str) -> Result<Option<Kind>, ReadError>;
+
+    /// A file's content, or a symlink's text.
+    fn read(&self, path: &str) -> Result<Vec<u8>, ReadError>;
+
+    /// Whether a file is there but not part of the tree: untracked and ignored.
+    /// Asking is slow, so `walk` leaves it to the caller, who wants few of the files.
+    fn ignores(&self, _path: &str) -> bool {
+        false
+    }
+}
+
+pub(crate) enum ReadError {
+    /// Holds the size.
+    TooLarge(u64),
+    NotAFile,
+    Io(std::io::Error),
+    /// Git lists an object that this clone does not hold or cannot decode.
+    MissingObject(Safe),
+}
+
+impl ReadError {
+    pub(crate) fn cause(&self) -> Message {
+        match self {
+            Self::TooLarge(_) => "it is larger than 64 MiB".into(),
+            Self::NotAFile => "it is not a regular file".into(),
+            Self::Io(error) => Message::of_io(error),
+            Self::MissingObject(path) => message!("this clone lacks the git object of {}", path),
+        }
+    }
+}
+
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Io(error)
+    }
+}

@@ -1,0 +1,65 @@
+use std::fmt::Write as _;
+
+use sha2::{Digest as _, Sha256};
+
+/// A SHA-256 hash.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Digest([u8; 32]);
+
+impl Digest {
+    /// The hash of a file's content, the same whichever line ends a checkout gave it.
+    pub(crate) fn of_content(bytes: &[u8]) -> Self {
+        let mut hash = Sha256::new();
+        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+            match line.strip_suffix(b"\r\n") {
+                Some(content) => {
+                    hash.update(content);
+                    hash.update(b"\n");
+                }
+                None => hash.update(line),
+            }
+        }
+        Self(hash.finalize().into())
+    }
+
+    pub(crate) fn of_parts(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Self {
+        let mut hasher = Hasher::default();
+        for part in parts {
+            hasher.add(part);
+        }
+        hasher.finish()
+    }
+
+    /// The first `digits` hexadecimal digits.
+    pub(crate) fn hex(&self, digits: usize) -> String {
+        let mut text = String::with_capacity(digits + 1);
+        for byte in self.0.iter().take(digits.div_ceil(2)) {
+            let _ = write!(text, "{byte:02x}");
+        }
+        text.truncate(digits);
+        text
+    }
+}
+
+impl AsRef<[u8]> for Digest {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// Hashes a sequence of parts. Each is framed by its length, so `ab`, `c` differs from `a`, `bc`.
+#[derive(Default)]
+pub(crate) struct Hasher(Sha256);
+
+impl Hasher {
+    pub(crate) fn add(&mut self, part: impl AsRef<[u8]>) -> &mut Self {
+        let part = part.as_ref();
+        self.0.update((part.len() as u64).to_be_bytes());
+        self.0.update(part);
+        self
+    }
+
+    pub(crate) fn finish(self) -> Digest {
+        Digest(self.0.finalize().into())
+    }
+}

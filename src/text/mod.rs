@@ -1,0 +1,51 @@
+//! Spans, positions, decoding, and the only forms in which scanned text may be printed.
+
+mod decode;
+mod digest;
+mod hidden;
+mod lines;
+mod message;
+pub(crate) mod path;
+pub(crate) mod reference;
+mod safe;
+mod span;
+pub(crate) mod token_shape;
+
+pub(crate) use decode::decode;
+pub(crate) use digest::{Digest, Hasher};
+pub(crate) use hidden::first_hidden;
+pub(crate) use lines::Lines;
+pub use message::Message;
+pub(crate) use message::{Part, message};
+pub(crate) use safe::MASK;
+pub use safe::Safe;
+pub(crate) use span::{Span, Spanned};
+
+/// Whether `word` is one of the space-separated words of `list`. Keeps the word tables short.
+pub(crate) fn listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|item| item == word)
+}
+
+/// `text` without `prefix`, whatever its letter case.
+pub(crate) fn strip_prefix_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
+    let (head, rest) = text.split_at_checked(prefix.len())?;
+    head.eq_ignore_ascii_case(prefix).then_some(rest)
+}
+
+/// `text` with each range replaced. The ranges are in order; one that overlaps an earlier one is skipped.
+pub(crate) fn replace_ranges(
+    text: &str,
+    replacements: impl IntoIterator<Item = (std::ops::Range<usize>, impl AsRef<str>)>,
+) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
+    for (range, replacement) in replacements {
+        if let Some(kept) = text.get(done..range.start) {
+            result.push_str(kept);
+            result.push_str(replacement.as_ref());
+            done = range.end;
+        }
+    }
+    result.push_str(text.get(done..).unwrap_or_default());
+    result
+}

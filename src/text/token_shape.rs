@@ -1,0 +1,144 @@
+//! Credentials that can be told by their look alone.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use regex::bytes::{Regex, RegexBuilder};
+
+use super::MASK;
+
+/// No shape is shorter, so most text is dismissed by its length.
+const SHORTEST: usize = 16;
+
+struct Shape {
+    name: &'static str,
+    prefixes: &'static [&'static str],
+    /// What must follow the prefix.
+    body: &'static str,
+}
+
+const fn shape(name: &'static str, prefixes: &'static [&'static str], body: &'static str) -> Shape {
+    Shape { name, prefixes, body }
+}
+
+const SHAPES: &[Shape] = &[
+    shape("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "[A-Za-z0-9]{20,}"),
+    shape("a GitHub token", &["github_pat_"], r"\w{22,}"),
+    shape("a GitLab token", &["glpat-", "gldt-", "glrt-", "glptt-"], r"[\w.-]{20,}"),
+    shape("an Anthropic key", &["sk-ant-"], r"[\w-]{20,}"),
+    shape("an API key", &["sk-", "ctx7sk-", "tvly-", "pplx-", "xai-"], r"[\w-]{20,}"),
+    shape("a Stripe key", &["sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"], "[A-Za-z0-9]{16,}"),
+    shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxe-", "xoxs-", "xapp-"], r"[\w%-]{16,}"),
+    shape("an AWS access key", &["AKIA", "ASIA"], r"[A-Z0-9]{16}\b"),
+    shape("a Google key", &["AIza", "GOCSPX-", "ya29."], r"[\w-]{24,}"),
+    shape("a JSON Web Token", &["eyJ"], r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*"),
+    shape("an npm token", &["npm_"], "[A-Za-z0-9]{30,}"),
+    shape("a PyPI token", &["pypi-Ag"], r"[\w-]{30,}"),
+    shape("a Hugging Face token", &["hf_"], "[A-Za-z0-9]{30,}"),
+    shape("a Docker Hub token", &["dckr_pat_"], r"[\w-]{20,}"),
+    shape("a Figma token", &["figd_"], r"[\w-]{20,}"),
+    shape("a Notion token", &["ntn_", "secret_"], "[A-Za-z0-9]{36,}"),
+    shape("a Linear key", &["lin_api_"], "[A-Za-z0-9]{30,}"),
+    shape("a Supabase token", &["sbp_", "sb_secret_"], r"[\w-]{24,}"),
+    shape("a Sentry token", &["sntrys_", "sntryu_"], r"[\w+/=]{30,}"),
+    shape("an Atlassian token", &["ATATT"], r"[\w=-]{30,}"),
+    shape("a SendGrid key", &["SG."], r"[\w-]{20,40}\.[\w-]{30,}"),
+    shape("an API key", &["gsk_", "r8_", "napi_", "fc-", "shpat_", "dop_v1_", "glsa_"], "[A-Za-z0-9]{30,}"),
+    shape("a webhook's secret", &["hooks.slack.com/services/", "discord.com/api/webhooks/"], r"[\w/-]{30,}"),
+    shape("a private key", &["-----BEGIN "], r"[A-Z ]{0,20}PRIVATE KEY-----[\s\w+/=\\:,]{20,}"),
+];
+
+/// The bytes with which some prefix starts.
+const OPENS_A_PREFIX: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut shape = 0;
+    while shape < SHAPES.len() {
+        let mut prefix = 0;
+        while prefix < SHAPES[shape].prefixes.len() {
+            table[SHAPES[shape].prefixes[prefix].as_bytes()[0] as usize] = true;
+            prefix += 1;
+        }
+        shape += 1;
+    }
+    table
+};
+
+/// A credential found by its shape.
+pub(crate) struct Token {
+    /// What it is, with its article: "a GitHub token".
+    pub(crate) name: &'static str,
+    pub(crate) range: Range<usize>,
+    /// Where the part after the well-known prefix starts.
+    pub(crate) body_start: usize,
+}
+
+pub(crate) fn find(text: &str) -> Vec<Token> {
+    let bytes = text.as_bytes();
+    let mut tokens = Vec::new();
+    let mut at = 0;
+    while at + SHORTEST <= bytes.len() {
+        let may_start = OPENS_A_PREFIX[usize::from(bytes[at])] && (at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
+        match may_start.then(|| token_at(bytes, at)).flatten() {
+            Some(token) => {
+                at = token.range.end;
+                if is_random(&bytes[token.body_start..at]) {
+                    tokens.push(token);
+                }
+            }
+            None => at += 1,
+        }
+    }
+    tokens
+}
+
+fn token_at(bytes: &[u8], start: usize) -> Option<Token> {
+    SHAPES.iter().enumerate().find_map(|(index, shape)| {
+        let prefix = shape.prefixes.iter().find(|prefix| bytes[start..].starts_with(prefix.as_bytes()))?;
+        let body_start = start + prefix.len();
+        let end = body_start + pattern(index)?.find(&bytes[body_start..])?.end();
+        Some(Token { name: shape.name, range: start..end, body_start })
+    })
+}
+
+/// Tells a key from a name such as `sk-learn-model-context-server`: a key has a long run
+/// without a hyphen, or many digits.
+fn is_random(body: &[u8]) -> bool {
+    body.split(|byte| matches!(byte, b'-' | b'_')).any(|run| run.len() >= SHORTEST)
+        || body.iter().filter(|byte| byte.is_ascii_digit()).count() >= 5
+}
+
+/// Compiled on first use: compiling them all would take longer than a whole small scan.
+fn pattern(index: usize) -> Option<&'static Regex> {
+    static PATTERNS: [OnceLock<Option<Regex>>; SHAPES.len()] = [const { OnceLock::new() }; SHAPES.len()];
+    PATTERNS[index]
+        .get_or_init(|| RegexBuilder::new(&format!("^(?:{})", SHAPES[index].body)).unicode(false).build().ok())
+        .as_ref()
+}
+
+/// `text` with every known token masked.
+pub(crate) fn scrub(text: &str) -> Cow<'_, str> {
+    let mut scrubbed = Cow::Borrowed(text);
+    let tokens = find(text);
+    if !tokens.is_empty() {
+        scrubbed = Cow::Owned(super::replace_ranges(text, tokens.into_iter().map(|token| (token.range, MASK))));
+    }
+    scrubbed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_pattern_compiles() {
+        assert!((0..SHAPES.len()).all(|index| pattern(index).is_some()));
+    }
+
+    #[test]
+    fn a_token_is_scrubbed_and_a_name_with_its_prefix_is_not() {
+        let token = format!("ghp_{}", "a1B2".repeat(9));
+        assert_eq!(scrub(&format!("x/{token}/y")), "x/***/y");
+        assert_eq!(scrub("sk-learn-model-context-server"), "sk-learn-model-context-server");
+    }
+}
