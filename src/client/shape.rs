@@ -40,6 +40,8 @@ pub(super) fn mentions_servers(text: &str, candidate: &Candidate) -> bool {
     }
 }
 
+type ScopedName = (Option<Arc<str>>, Arc<str>);
+
 /// Where a file's servers are.
 #[derive(Default)]
 pub(super) struct Layout {
@@ -49,7 +51,7 @@ pub(super) struct Layout {
     pub(super) has_server_key: bool,
     is_manifest: bool,
     /// By scope and name: the server's index, and the number of the key that it was last seen under.
-    places: HashMap<(Option<Arc<str>>, Arc<str>), (usize, usize)>,
+    places: HashMap<ScopedName, (usize, usize)>,
     keys_seen: usize,
 }
 

@@ -123,3 +123,13 @@ pub(super) static CLIENTS: &[Client] = &[
 // These two describe one server each, under names that many other files have too.
 pub(super) const BUNDLE: &str = "mcpb";
 pub(super) const REGISTRY: &str = "mcp-registry";
+
+#[cfg(test)]
+#[test]
+fn the_documented_table_is_up_to_date() {
+    let rows = CLIENTS.iter().map(|client| format!("| `{}` | `{}` |\n", client.id, client.paths.join("`, `")));
+    let table = format!("<!-- clients -->\n| Client | Paths |\n|---|---|\n{}", rows.collect::<String>());
+    let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/configs.md")).unwrap();
+    let old = page.find("<!-- clients -->").unwrap()..page.find("<!-- /clients -->").unwrap();
+    crate::text::assert_generated("docs/configs.md", &crate::text::replace_ranges(&page, [(old, table)]));
+}

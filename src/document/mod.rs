@@ -10,7 +10,7 @@ mod yaml;
 pub(crate) use node::{Member, Node, Value};
 pub(crate) use second_reader::disagreement;
 
-use crate::text::{Message, Span};
+use crate::text::{Message, Safe, Span, message};
 
 const DEEPEST: usize = 256;
 
@@ -58,27 +58,39 @@ impl ParseError {
 
 /// The documents of a file: none if it is empty or all comments, and several only in YAML.
 pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<Vec<Node>, ParseError> {
-    match syntax {
+    let parsed = match syntax {
         Syntax::Json => json::parse(text).map(Vec::from_iter),
         Syntax::Toml => toml::parse(text).map(|root| vec![root]),
         Syntax::Yaml => yaml::parse(text, 0),
         Syntax::FrontMatter => front_matter::parse(text),
-    }
+    };
+    parsed.map_err(|error| match text.get(error.span.start..).and_then(|rest| rest.chars().next()) {
+        // A curly quote or a no-break space, pasted from a web page, looks right in an editor.
+        Some(c) if !c.is_ascii() && !c.is_alphanumeric() => {
+            ParseError { cause: message!("{} at the character {}", error.cause, Safe::code_point(c)), ..error }
+        }
+        _ => error,
+    })
 }
 
 /// A parser's own message, without anything that it quotes from the file.
 fn unquoted(message: &str) -> Message {
-    let mut parts = message.lines().next().unwrap_or_default().split(['`', '\'', '"']);
-    let mut cleaned = parts.next().unwrap_or_default().to_owned();
-    while let Some(quoted) = parts.next() {
-        let is_syntax = quoted.len() <= 3 && quoted.is_ascii() && !quoted.contains(char::is_control);
-        if is_syntax && !quoted.is_empty() {
-            cleaned.extend(["`", quoted, "`"]);
-        } else {
-            cleaned.push('…');
+    let mut rest = message.lines().next().unwrap_or_default();
+    let mut cleaned = String::new();
+    while let Some(open) = rest.find(['`', '\'', '"']) {
+        cleaned.push_str(&rest[..open]);
+        rest = &rest[open + 1..];
+        // One character of syntax is ours to show. After anything longer, nothing is trusted.
+        match rest.as_bytes() {
+            [b'`', b'`' | b'\'', ..] => cleaned.push_str("a backtick"),
+            [syntax, b'`' | b'\'' | b'"', ..] if syntax.is_ascii_graphic() => {
+                cleaned.extend(['`', char::from(*syntax), '`'])
+            }
+            _ => rest = "",
         }
-        cleaned.push_str(parts.next().unwrap_or_default());
+        rest = rest.get(2..).unwrap_or_default();
     }
+    let mut cleaned = (cleaned + rest).trim_end_matches([' ', ':', ',']).to_owned();
     if let Some(first) = cleaned.get_mut(..1) {
         first.make_ascii_lowercase();
     }

@@ -104,7 +104,8 @@ pub(super) fn split_volume(text: &str) -> Vec<&str> {
     for (at, _) in text.match_indices(':') {
         while references.next_if(|reference| reference.range.end <= at).is_some() {}
         let in_reference = references.peek().is_some_and(|reference| reference.range.contains(&at));
-        if !in_reference && !(at == start + 1 && path::has_drive(&text[start..])) {
+        let ends_drive = at == start + 1 && path::has_drive(&text[start..]);
+        if !in_reference && !ends_drive {
             parts.push(&text[start..at]);
             start = at + 1;
         }

@@ -255,3 +255,11 @@ impl Report {
         self.findings.iter().chain(&self.fixed).filter(move |finding| finding.status == status)
     }
 }
+
+#[cfg(test)]
+#[test]
+fn the_schema_is_up_to_date() {
+    let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
+    let schema = generator.into_root_schema_for::<Report>();
+    crate::text::assert_generated("schemas/report.schema.json", &format!("{:#}\n", schema.as_value()));
+}

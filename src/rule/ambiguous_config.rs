@@ -59,7 +59,7 @@ fn of_flaw(flaw: &Flaw) -> Option<Finding> {
 fn hidden_characters(_: &Config, server: &Server) -> Vec<Finding> {
     let finding = |place: &'static str, value: &Spanned, allowed: &[char]| {
         let hidden = first_hidden(&value.text, allowed)?;
-        let code = Safe::harmless(&format!("U+{:04X}", u32::from(hidden)));
+        let code = Safe::code_point(hidden);
         let message = message!("{} has the hidden character {} in {}", server.shown_name(), code, place);
         Some(
             Finding::new(Severity::High, value.span, Subject::of([place, code.as_str()]), message)

@@ -4,8 +4,6 @@ use std::fmt::Write as _;
 
 use super::RULES;
 
-const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/rules.md");
-
 fn page() -> String {
     let mut page = "<!-- Generated from src/rule/. To update: UPDATE_GENERATED=1 cargo test -->\n\n# Rules\n\n\
         **Critical** means that no honest config does this. **High** means that a reviewer would want the merge stopped, and by \
@@ -22,8 +20,5 @@ fn page() -> String {
 
 #[test]
 fn the_rule_reference_is_up_to_date() {
-    if std::env::var_os("UPDATE_GENERATED").is_some() {
-        std::fs::write(PAGE, page()).unwrap();
-    }
-    assert!(std::fs::read_to_string(PAGE).unwrap() == page(), "run: UPDATE_GENERATED=1 cargo test");
+    crate::text::assert_generated("docs/rules.md", &page());
 }

@@ -24,9 +24,11 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
     let configs: Vec<PathBuf> = request.configs.iter().map(|path| config_file(path)).collect::<Result<_, _>>()?;
 
     let anchors = if paths.is_empty() { &configs } else { &paths };
-    let common = anchors.iter().map(|path| folder_of(path)).reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default();
-    let repository = find_root(&common);
-    let (is_repository, root) = (repository.is_some(), repository.unwrap_or(common));
+    let common = |folder: fn(&Path) -> PathBuf| {
+        anchors.iter().map(|path| folder(path)).reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default()
+    };
+    let repository = find_root(&common(Path::to_owned));
+    let (is_repository, root) = (repository.is_some(), repository.unwrap_or_else(|| common(folder_of)));
 
     let mut located =
         Located { root, is_repository, scope: Scope::default(), configs: Vec::new(), outside: Vec::new() };
@@ -72,10 +74,7 @@ pub(super) fn folder_of(path: &Path) -> PathBuf {
     if is_folder(path) {
         return path.to_owned();
     }
-    let is_hidden = |folder: &&Path| {
-        folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
-            && !folder.join(".git").exists()
-    };
+    let is_hidden = |folder: &&Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
     let innermost = path.ancestors().skip(1).take(2).find(is_hidden).unwrap_or(path);
     innermost.parent().unwrap_or(innermost).to_owned()
 }

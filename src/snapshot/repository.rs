@@ -23,12 +23,12 @@ const USE_BASE_DIR: &str =
 const FETCH_HISTORY: &str = "fetch the base with its history (`git fetch --unshallow`; `fetch-depth: 0` on GitHub, \
     `GIT_DEPTH: 0` on GitLab), or compare with a folder through `--base-dir`";
 
-/// The root of the repository that holds `folder`, which must be canonical.
-pub(crate) fn find_root(folder: &Path) -> Option<PathBuf> {
-    let named_by_environment = work_tree_from_environment().filter(|root| folder.starts_with(root));
+/// The root of the repository that holds `path`, which must be canonical.
+pub(crate) fn find_root(path: &Path) -> Option<PathBuf> {
+    let named_by_environment = work_tree_from_environment().filter(|root| path.starts_with(root));
     named_by_environment.or_else(|| {
         let has_git = |root: &&Path| root.join(".git").is_file() || root.join(".git/HEAD").exists();
-        folder.ancestors().find(has_git).map(Path::to_owned)
+        path.ancestors().find(has_git).map(Path::to_owned)
     })
 }
 

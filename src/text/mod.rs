@@ -49,3 +49,13 @@ pub(crate) fn replace_ranges(
     result.push_str(text.get(done..).unwrap_or_default());
     result
 }
+
+/// Fails unless the project's file at `path` is `expected`; with `UPDATE_GENERATED` set, makes it so.
+#[cfg(test)]
+pub(crate) fn assert_generated(path: &str, expected: &str) {
+    let file = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    if std::env::var_os("UPDATE_GENERATED").is_some() {
+        std::fs::write(&file, expected).unwrap();
+    }
+    assert!(std::fs::read_to_string(file).unwrap() == expected, "{path} is stale; run: UPDATE_GENERATED=1 cargo test");
+}

@@ -35,6 +35,11 @@ impl Safe {
         Self::defused(escaped)
     }
 
+    /// `U+200B`.
+    pub(crate) fn code_point(c: char) -> Self {
+        Self(format!("U+{:04X}", u32::from(c)))
+    }
+
     pub(crate) fn mask() -> Self {
         Self(MASK.to_owned())
     }
