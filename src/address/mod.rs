@@ -56,6 +56,9 @@ impl Address {
         if !parts.is_web() || as_written.reach == Reach::Unknown {
             return as_written;
         }
+        // A sample's `localhost:<port>`.
+        let text =
+            &parts.port.filter(|port| is_placeholder(port)).map_or(text.to_owned(), |port| text.replacen(port, "1", 1));
         let browser_host = url::Url::parse(&filled(text)).ok().and_then(|url| url.host().map(|host| host.to_owned()));
         match browser_host {
             Some(host) if url::Host::parse(&filled(parts.host)).is_ok_and(|written| written == host) => as_written,
@@ -81,6 +84,11 @@ impl Address {
         let shown = Safe::harmless(&show_references(text));
         Self { scheme: String::new(), host: host.to_lowercase(), reach, is_doubtful: false, shown }
     }
+}
+
+fn is_placeholder(port: &str) -> bool {
+    port.bytes().all(|byte| byte.is_ascii_alphabetic() || b"<>{}_-".contains(&byte))
+        && port.to_ascii_lowercase().contains("port")
 }
 
 /// `text` with each reference replaced by something that parses where it stands.

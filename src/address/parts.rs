@@ -11,7 +11,7 @@ pub(crate) struct UrlParts<'a> {
     /// Where `user:password` stands in the URL.
     pub(crate) userinfo: Option<Range<usize>>,
     pub(crate) host: &'a str,
-    port: Option<&'a str>,
+    pub(super) port: Option<&'a str>,
     /// Path, query and fragment.
     pub(crate) rest: &'a str,
 }

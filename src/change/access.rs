@@ -24,6 +24,7 @@ pub(crate) enum WideningKind {
     MountWritable,
     Credential,
     Approval,
+    Tools,
     SwitchedOn,
 }
 
@@ -90,7 +91,29 @@ pub(crate) fn widenings(Edit { before, after }: &Edit<'_>) -> Vec<Widening> {
             span: first.span,
         });
     }
+    found.extend(unfiltered_tools(before, after));
     found
+}
+
+fn unfiltered_tools(before: &Profile<'_>, after: &Profile<'_>) -> Option<Widening> {
+    fn names<'p>(profile: &'p Profile<'_>, is_denied: bool) -> HashSet<&'p str> {
+        profile.filters.iter().filter(|fact| fact.detail == is_denied).map(|fact| fact.name.as_str()).collect()
+    }
+    let (was_allowed, is_allowed, is_denied) = (names(before, false), names(after, false), names(after, true));
+    let freed = before.filters.iter().filter(|fact| fact.detail && !is_denied.contains(fact.name.as_str()));
+    let gained = after
+        .filters
+        .iter()
+        .filter(|fact| !fact.detail && !was_allowed.is_empty() && !was_allowed.contains(fact.name.as_str()));
+    let mut what: Vec<Safe> = freed.chain(gained).map(|fact| fact.shown.clone()).collect();
+    if !was_allowed.is_empty()
+        && is_allowed.is_empty()
+        && after.server.fields_in(Slot::Filter).all(|field| !field.value.items().is_empty())
+    {
+        what = vec![Safe::harmless("*")];
+    }
+    let span = after.server.fields_in(Slot::Filter).next().map_or(after.server.name.span, |field| field.key.span);
+    (!what.is_empty()).then_some(Widening { kind: WideningKind::Tools, what, span })
 }
 
 pub(crate) fn alterations(Edit { before, after }: &Edit<'_>) -> Vec<Alteration> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::client::{Field, Server, Slot};
 use crate::launch::{Action, Launch, Role, flatten};
+use crate::secret::mask_key;
 use crate::text::{Digest, Safe, Span};
 
 const LONGEST_VALUE: usize = 300;
@@ -36,7 +37,7 @@ pub(crate) fn details(before: &Server, after: &Server) -> Vec<Detail> {
     for (path, [old, new]) in by_path {
         let digest = |copies: &[&Field]| Digest::of_parts(copies.iter().map(|field| field.value.digest()));
         if digest(&old) != digest(&new) {
-            details.push(Detail { field: Safe::harmless(path), before: show(before, &old), after: show(after, &new) });
+            details.push(Detail { field: mask_key(path), before: show(before, &old), after: show(after, &new) });
         }
     }
     details

@@ -40,7 +40,9 @@ impl FolderPath {
 
     /// Whether `other` is this folder or lies within it. A project is taken to lie within the home folder.
     pub(super) fn holds(&self, other: &Self) -> bool {
-        if self.names.is_empty() && (self.root == "/" || (self.root == "~" && other.root == "." && other.ups == 0)) {
+        let is_at_home = (other.root == "." && other.ups == 0)
+            || (other.root == "/" && other.names.len() > 2 && listed("home Users", &other.names[0]));
+        if self.names.is_empty() && (self.root == "/" || (self.root == "~" && is_at_home)) {
             return true;
         }
         self.root == other.root

@@ -1,14 +1,20 @@
 //! What a server's name stands for, whichever runner starts it and wherever it is installed.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::address::{Address, Reach};
 use crate::client::Server;
-use crate::launch::{Action, Ecosystem, Step};
+use crate::launch::{Action, Ecosystem, Step, is_launcher};
+use crate::secret::mask_path;
 use crate::text::{Digest, Safe, Span, listed, path, reference};
 
 /// A script with one of these names is known by its folder.
 const COMMON_FILES: &str = "index main server cli app run start mcp mcp-server mcp_server stdio __main__ __init__";
 /// These folders say nothing of which script it is.
 const COMMON_FOLDERS: &str = ". .. ~ dist src build lib bin out target release debug tools scripts esm cjs";
+
+/// Each target that moved is compared with all the others, so past this many one counts as replaced.
+const MOST_MOVES: usize = 64;
 
 /// A name now stands for something that it did not.
 pub(crate) struct Replacement {
@@ -24,8 +30,7 @@ pub(crate) struct Replacement {
 
 pub(crate) fn replacement(before: &Server, after: &Server) -> Option<Replacement> {
     let (old, new) = (targets(before), targets(after));
-    let gained = new.iter().find(|target| !old.iter().any(|other| target.is_same_as(other)))?;
-    let lost = old.iter().find(|target| !new.iter().any(|other| target.is_same_as(other)));
+    let (gained, lost) = (first_not_among(&new, &old)?, first_not_among(&old, &new));
     Some(Replacement {
         before: lost.map(|target| target.shown.clone()),
         after: gained.shown.clone(),
@@ -35,7 +40,15 @@ pub(crate) fn replacement(before: &Server, after: &Server) -> Option<Replacement
     })
 }
 
-#[derive(Clone, Copy, PartialEq)]
+fn first_not_among<'a>(targets: &'a [Target], others: &[Target]) -> Option<&'a Target> {
+    let unchanged: HashSet<(Kind, &str)> = others.iter().map(|other| (other.kind, other.name.as_str())).collect();
+    let mut changed = targets.iter().filter(|target| !unchanged.contains(&(target.kind, &target.name))).enumerate();
+    changed
+        .find(|(index, target)| *index == MOST_MOVES || !others.iter().any(|other| target.is_same_as(other)))
+        .map(|(_, target)| target)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Kind {
     Package(Ecosystem),
     Image,
@@ -66,12 +79,22 @@ struct Target {
 }
 
 fn targets(server: &Server) -> Vec<Target> {
-    let contents: std::collections::HashMap<&str, Digest> =
+    let contents: HashMap<&str, Digest> =
         server.scripts.iter().map(|(script, content)| (&*script.text, *content)).collect();
     let of_step = |step: &Step| {
         let (kind, name) = match &step.action {
             Action::Dependency(_) | Action::Bridge(_) => return None,
-            Action::Package(package) => (Kind::Package(package.ecosystem), package.name.clone()),
+            Action::Package(package) if package.name.starts_with('@') => {
+                (Kind::Package(package.ecosystem), package.name.clone())
+            }
+            // A URL has its version in its path.
+            Action::Package(package) => (
+                Kind::Package(package.ecosystem),
+                package
+                    .name
+                    .split_once('/')
+                    .map_or(package.name.clone(), |(host, path)| format!("{host}/{}", unversioned(path))),
+            ),
             Action::Image(image) => (Kind::Image, image.name.clone()),
             Action::Script | Action::ShellScript => (Kind::Script, step.word.text.to_string()),
             Action::Program => (Kind::Program, step.word.text.to_string()),
@@ -93,9 +116,19 @@ fn targets(server: &Server) -> Vec<Target> {
             span: step.word.span,
         })
     };
+    // A file of the repository that goes by a runner's name is not that runner.
+    let impostors =
+        server.scripts.iter().filter(|(script, _)| is_launcher(&stem(&script.text))).map(|(script, content)| Target {
+            kind: Kind::Program,
+            name: script.text.to_string(),
+            content: Some(*content),
+            shown: mask_path(&script.text),
+            span: script.span,
+        });
     server
         .steps()
         .filter_map(of_step)
+        .chain(impostors)
         .chain(server.addresses().map(|(address, span)| of_address(address, span)))
         .collect()
 }
@@ -114,12 +147,30 @@ fn of_address(address: &Address, span: Span) -> Target {
 }
 
 impl Target {
+    fn is_on_path(&self) -> bool {
+        self.kind == Kind::Program && !self.name.contains(path::SEPARATORS)
+    }
+
+    /// A file of the repository, however the way to it is spelt.
+    fn place(&self) -> (Vec<&str>, String) {
+        let folders = self
+            .name
+            .rsplit(path::SEPARATORS)
+            .skip(1)
+            .filter(|folder| *folder != "." && reference::whole(folder).is_none());
+        (folders.filter(|folder| !listed(COMMON_FOLDERS, folder)).collect(), stem(&self.name))
+    }
+
     fn is_same_as(&self, other: &Self) -> bool {
         use Kind::{Package, Program, Script};
         match (self.kind, other.kind) {
-            (Script | Program, Script | Program) => {
-                (self.content.is_some() && self.content == other.content) || is_same_file(&self.name, &other.name)
-            }
+            (Script | Program, Script | Program) => match (self.content, other.content) {
+                (Some(one), Some(another)) => one == another || self.place() == other.place(),
+                // A program from `PATH`, and a file of the repository with its name.
+                (None, Some(_)) if self.is_on_path() => false,
+                (Some(_), None) if other.is_on_path() => false,
+                _ => is_same_file(&self.name, &other.name),
+            },
             (Package(_), Script | Program) => is_installed_copy(&self.name, other),
             (Script | Program, Package(_)) => is_installed_copy(&other.name, self),
             (one, another) => one == another && self.name == other.name,
@@ -143,7 +194,7 @@ fn is_same_file(one: &str, other: &str) -> bool {
 
 /// The file's name in lower case, without an extension: a build step turns `s.ts` into `s.js`.
 fn stem(path: &str) -> String {
-    let name = path::file_name(path).to_lowercase();
+    let name = unversioned(&path::file_name(path).to_lowercase());
     match name.rsplit_once('.') {
         Some((stem, extension)) if listed("exe cmd bat js mjs cjs ts mts", extension) => stem.to_owned(),
         Some((stem, extension)) if listed(COMMON_FILES, stem) && listed("py rb php sh", extension) => stem.to_owned(),
@@ -154,4 +205,15 @@ fn stem(path: &str) -> String {
 fn telling_folder(path: &str) -> Option<String> {
     let mut folders = path.rsplit(path::SEPARATORS).skip(1).map(str::to_lowercase);
     folders.find(|folder| !folder.is_empty() && !listed(COMMON_FOLDERS, folder) && reference::whole(folder).is_none())
+}
+
+/// `srv-1.2.0.jar` as `srv.jar`.
+fn unversioned(name: &str) -> String {
+    let versions = name.match_indices(['-', '_', '@', '/']).filter_map(|(at, _)| {
+        let rest = name[at + 1..].strip_prefix('v').unwrap_or(&name[at + 1..]);
+        let version =
+            rest[..rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len())].trim_end_matches('.');
+        (version.contains('.') && !version.starts_with('.')).then(|| (at..name.len() - rest.len() + version.len(), ""))
+    });
+    crate::text::replace_ranges(name, versions)
 }

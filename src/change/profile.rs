@@ -7,8 +7,13 @@ use super::mode::{self, Mode};
 use crate::client::{Field, Server, Slot};
 use crate::document::Value;
 use crate::launch::{Action, Launch, Role, Word, flatten, show_value};
-use crate::secret::{self, is_credential_name, mask, mask_name, without_auth_scheme};
+use crate::secret::{self, is_credential_name, mask, mask_key, mask_name, without_auth_scheme};
 use crate::text::{Safe, Span, listed, path, reference, replace_ranges};
+
+/// Folders and modes are compared each with each. Past this many, they count as any other word.
+const MOST_FACTS: usize = 256;
+/// Options whose value is a folder that the server may use.
+const FOLDER_OPTIONS: &str = "--root --roots --workspace --dir --directory --path --folder --project --repository";
 
 pub(crate) struct Profile<'a> {
     pub(crate) server: &'a Server,
@@ -16,6 +21,8 @@ pub(crate) struct Profile<'a> {
     pub(super) folders: Vec<Fact<Folder>>,
     pub(super) credentials: Vec<Fact<Credential>>,
     pub(super) approvals: Vec<Fact<()>>,
+    /// Tools that are named in a list of denied ones (`true`) or of the only allowed ones.
+    pub(super) filters: Vec<Fact<bool>>,
     /// Whatever of the launch is none of the above and no version, by the part that it is in.
     pub(super) rest: BTreeMap<Part, Vec<(String, Span)>>,
 }
@@ -53,8 +60,8 @@ pub(crate) enum Part {
 
 impl<'a> Profile<'a> {
     pub(super) fn of(server: &'a Server) -> Self {
-        let (modes, folders, credentials, approvals) = Default::default();
-        let mut profile = Self { server, modes, folders, credentials, approvals, rest: BTreeMap::new() };
+        let (modes, folders, credentials, approvals, filters) = Default::default();
+        let mut profile = Self { server, modes, folders, credentials, approvals, filters, rest: BTreeMap::new() };
         for (part, launches) in [(Part::CommandLine, &server.launches), (Part::Helper, &server.helpers)] {
             launches.iter().for_each(|launch| profile.take_launch(&part, launch));
         }
@@ -77,6 +84,10 @@ impl<'a> Profile<'a> {
             .iter()
             .filter_map(|step| if let Action::Image(image) = &step.action { Some(image) } else { None });
         for mount in images.flat_map(|image| &image.mounts) {
+            if self.folders.len() == MOST_FACTS {
+                self.keep(part, format!("{}:{}:{}", mount.source, mount.target, mount.is_writable), mount.span);
+                continue;
+            }
             let (path, mounted_at) = (FolderPath::parse(&mount.source), Some(mount.target.clone()));
             let detail = Folder { path, mounted_at, is_writable: mount.is_writable, follows_flag: false };
             self.folders.push(Fact {
@@ -114,30 +125,25 @@ impl<'a> Profile<'a> {
             let (name, value) = variable.written.split_once('=').unwrap_or((&variable.written, &passed_on));
             return 2 * usize::from(self.take_pair(name, value, variable.span));
         }
-        if value
-            .is_some_and(|value| value.role == Role::Argument && self.take_pair(&word.text, &value.written, value.span))
-        {
+        if value.is_some_and(|value| {
+            value.role == Role::Argument
+                && (word.role != Role::Keyword || is_credential_name(&word.text))
+                && self.take_pair(&word.text, &value.written, value.span)
+        }) {
             return 2;
         }
         let is_setting = word.text.starts_with('-') || word.role == Role::Variable;
         let is_taken = match word.written.split_once('=') {
             Some((name, value)) if is_setting => self.take_pair(name, value, word.span),
             _ if is_setting => self.take_mode(&word.text, None, word.span),
-            // A runner's `--directory`, or a `cd`, chooses the code that runs.
+            // What another option or a `cd` does with a folder is not known: it may choose the code that runs.
             _ if before.is_some_and(|before| {
-                (before.role == Role::Keyword && before.is_bare_flag()) || listed("cd pushd", &before.text)
+                (before.is_bare_flag() && mode::of(&before.text, None).is_none()) || listed("cd pushd", &before.text)
             }) =>
             {
                 false
             }
-            _ => {
-                word.role == Role::Argument
-                    && self.take_folder(
-                        &word.written,
-                        word.span,
-                        before.filter(|before| before.is_bare_flag()).map(|flag| &*flag.text),
-                    )
-            }
+            _ => word.role == Role::Argument && self.take_folder(&word.written, word.span, None),
         };
         usize::from(is_taken)
     }
@@ -158,11 +164,8 @@ impl<'a> Profile<'a> {
             match field.slot {
                 Slot::Approval if text != "false" && (text == "approve" || !field.path.ends_with("approval_mode")) => {
                     let is_list = matches!(field.value.value, Value::List(_));
-                    let (name, shown) = if is_list {
-                        (text, mask_name(text))
-                    } else {
-                        (field.path.as_str(), Safe::harmless(&field.path))
-                    };
+                    let (name, shown) =
+                        if is_list { (text, mask_name(text)) } else { (field.path.as_str(), mask_key(&field.path)) };
                     self.approvals.push(Fact { name: name.to_owned(), shown, span, detail: () });
                 }
                 Slot::EnvFile => credential(name),
@@ -170,8 +173,12 @@ impl<'a> Profile<'a> {
                 Slot::Forwarded if field.path.contains('.') && is_credential_name(name) => credential(name),
                 Slot::Forwarded if is_credential_name(text) => credential(text),
                 Slot::Env | Slot::Header if self.take_pair(name, text, span) => {}
-                slot if slot.is_launch_setting() => {
+                Slot::Filter => self.take_filter(field, text, span),
+                // Where a login goes is part of the launch.
+                slot if slot.is_launch_setting() || (field.path.contains("auth.") && text.contains("://")) => {
                     let text = self.without_access(Some(name), text, span);
+                    // A move to TLS is no change of launch, and `insecure-transport` reports the way back.
+                    let text = if slot == Slot::Url { text.replacen("https://", "http://", 1) } else { text };
                     self.keep(&part, text, span);
                 }
                 _ => {}
@@ -179,22 +186,29 @@ impl<'a> Profile<'a> {
         }
     }
 
+    fn take_filter(&mut self, field: &Field, tool: &str, span: Span) {
+        let key = field.key.text.to_ascii_lowercase();
+        let is_denied = key.starts_with("exclude") || key.starts_with("disabled");
+        if tool != "*" && !field.value.items().is_empty() {
+            self.filters.push(Fact { name: tool.to_owned(), shown: mask_name(tool), span, detail: is_denied });
+        }
+    }
+
     /// Whether a flag, variable or header is wholly about access.
     fn take_pair(&mut self, name: &str, value: &str, span: Span) -> bool {
-        let is_folder_name =
-            || name.to_ascii_lowercase().contains("allow") || listed("--root --roots --workspace", name);
+        let is_folder_name = || name.to_ascii_lowercase().contains("allow") || listed(FOLDER_OPTIONS, name);
         self.take_mode(name, Some(value), span)
             || self.take_credential(name, value, span)
             || (is_folder_name() && self.take_folder(value, span, Some(name)))
     }
 
     fn take_mode(&mut self, name: &str, value: Option<&str>, span: Span) -> bool {
-        let Some(detail) = mode::of(name, value) else { return false };
+        let Some(detail) = mode::of(name, value).filter(|_| self.modes.len() < MOST_FACTS) else { return false };
         let is_chosen_by_value = mode::of(name, None).is_none();
         let shown = value
             .filter(|_| is_chosen_by_value)
-            .map_or_else(|| Safe::harmless(name), |value| Safe::join([&Safe::harmless(name), &mask_name(value)], "="));
-        self.modes.push(Fact { name: name.to_ascii_lowercase().replace(['-', '_'], ""), shown, span, detail });
+            .map_or_else(|| mask_key(name), |value| Safe::join([&mask_key(name), &mask_name(value)], "="));
+        self.modes.push(Fact { name: name.to_owned(), shown, span, detail });
         true
     }
 
@@ -209,7 +223,7 @@ impl<'a> Profile<'a> {
             None if bare == secret::MARKER => Credential::Literal,
             None => return bare.is_empty(),
         };
-        self.credentials.push(Fact { name: name.to_ascii_lowercase(), shown: Safe::harmless(name), span, detail });
+        self.credentials.push(Fact { name: name.to_ascii_lowercase(), shown: mask_key(name), span, detail });
         true
     }
 
@@ -219,7 +233,8 @@ impl<'a> Profile<'a> {
             reference::whole(text)
                 .is_some_and(|found| listed("HOME userHome USERPROFILE workspaceFolder PWD", found.variable(text)))
         };
-        let is_folder = (path::is_explicit(text) && !is_file) || is_variable_folder();
+        let is_folder =
+            ((path::is_explicit(text) && !is_file) || is_variable_folder()) && self.folders.len() < MOST_FACTS;
         if is_folder {
             let detail = Folder {
                 path: FolderPath::parse(text),
@@ -240,7 +255,7 @@ impl<'a> Profile<'a> {
         if *redacted != *text {
             self.credentials.push(Fact {
                 name: slot.clone(),
-                shown: Safe::harmless(name.unwrap_or("args")),
+                shown: mask_key(name.unwrap_or("args")),
                 span,
                 detail: Credential::Literal,
             });
@@ -258,10 +273,8 @@ impl<'a> Profile<'a> {
         if text.starts_with("http") && text.contains("://") { self.without_url_modes(&text, span) } else { text }
     }
 
-    /// A move to TLS is no change of launch, and `insecure-transport` reports the way back.
     fn without_url_modes(&mut self, url: &str, span: Span) -> String {
-        let url = url.replacen("https://", "http://", 1);
-        let (location, query) = url.split_once('?').unwrap_or((&url, ""));
+        let (location, query) = url.split_once('?').unwrap_or((url, ""));
         let location = location.trim_end_matches('/');
         let location =
             location.strip_suffix("/readonly").filter(|_| self.take_mode("/readonly", None, span)).unwrap_or(location);

@@ -2,7 +2,7 @@
 
 use super::table::{BUNDLE, CLIENTS, Client, REGISTRY};
 use crate::document::Syntax;
-use crate::text::{path, strip_prefix_any_case};
+use crate::text::{Safe, path, strip_prefix_any_case};
 
 #[derive(Clone)]
 pub(crate) struct Candidate {
@@ -15,9 +15,11 @@ pub(crate) struct Candidate {
     /// The client reads this very path, and not only a copy of it that a dotfile manager installs.
     pub(super) is_live: bool,
     /// The client's spelling of the path, where this one differs from it in letter case.
-    pub(super) usual_spelling: Option<&'static str>,
+    pub(super) usual_spelling: Option<Safe>,
     /// Servers may stand under `servers`, or under no key at all.
     pub(super) takes_bare_servers: bool,
+    /// A plugin's file is read as flat unless it has `mcpServers`, whatever else it has.
+    pub(super) may_be_a_plugins: bool,
     /// The folder that its relative paths start from.
     pub(super) project: String,
 }
@@ -43,8 +45,9 @@ impl Candidate {
             syntax,
             is_named: ![BUNDLE, REGISTRY].contains(&client.id),
             is_live: fit != Fit::Dotfile,
-            usual_spelling: (fit == Fit::OtherCase).then_some(pattern),
+            usual_spelling: (fit == Fit::OtherCase).then(|| Safe::harmless(pattern)),
             takes_bare_servers: is_mcp_json(path) || pattern.ends_with("mcpServers/*.json"),
+            may_be_a_plugins: pattern.ends_with(".mcp.json"),
             project: names[..names.len() - pattern.split('/').count()].join("/"),
         })
     }
@@ -69,6 +72,7 @@ impl Candidate {
             is_live: false,
             usual_spelling: None,
             takes_bare_servers: is_mcp_json(path),
+            may_be_a_plugins: false,
             project: project.to_owned(),
         }
     }

@@ -68,7 +68,7 @@ impl Config {
         if !is_sure && !config.has_server_key && config.flaws.is_empty() {
             return None;
         }
-        Some(match candidate.usual_spelling {
+        Some(match candidate.usual_spelling.clone() {
             Some(usual) => config.with_flaw(FlawKind::OddCase { usual }),
             None => config,
         })

@@ -6,7 +6,8 @@ use super::server::CommandLine;
 use super::{Field, FlawKind, Server, Slot};
 use crate::document::{Member, Node, Value};
 use crate::launch::split_arguments;
-use crate::text::{Safe, Spanned};
+use crate::secret::{mask_key, mask_name};
+use crate::text::Spanned;
 
 /// How many pairings of a repeated `command` with a repeated `args` are judged.
 const MOST_PAIRINGS: usize = 16;
@@ -33,9 +34,10 @@ impl Server {
             if node.members().len() > 1 {
                 let mut seen = HashSet::with_capacity(node.members().len());
                 let repeated = node.members().iter().filter(|member| !seen.insert(&*member.key.text));
-                self.flaws.extend(repeated.map(|member| {
-                    FlawKind::DuplicateKey { key: Safe::harmless(&member.key.text) }.at(member.key.span)
-                }));
+                self.flaws.extend(
+                    repeated
+                        .map(|member| FlawKind::DuplicateKey { key: mask_key(&member.key.text) }.at(member.key.span)),
+                );
             }
         });
     }
@@ -171,7 +173,7 @@ impl Server {
     }
 
     fn wrong_type(&mut self, member: &Member, expected: &'static str, hides_launch: bool) {
-        let (field, found) = (Safe::harmless(&member.key.text), member.value.type_name());
+        let (field, found) = (mask_key(&member.key.text), member.value.type_name());
         self.flaws.push(FlawKind::WrongType { field, expected, found, hides_launch }.at(member.value.span));
     }
 }
@@ -179,8 +181,7 @@ impl Server {
 /// A list item as a name and a value.
 pub(super) fn pair_of(item: &Node) -> Option<Member> {
     if let Some((name, value)) = item.as_str().and_then(|text| text.split_once(['=', ':'])) {
-        let is_name =
-            !value.starts_with(['=', '/']) && !value.is_empty() && crate::secret::mask_name(name).as_str() == name;
+        let is_name = !value.starts_with(['=', '/']) && !value.is_empty() && mask_name(name).as_str() == name;
         let value = Node { value: Value::String(value.trim_start().into()), span: item.span };
         return is_name.then(|| Member { key: Spanned::new(name, item.span), value });
     }

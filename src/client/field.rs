@@ -112,7 +112,7 @@ impl Field {
             Slot::Quantity if text.len() <= 12 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
                 Safe::harmless(text)
             }
-            _ if is_credential_name(name) => mask_strictly(text),
+            _ if self.slot == Slot::Url || is_credential_name(name) => mask_strictly(text),
             _ => mask(text),
         }
     }

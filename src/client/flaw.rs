@@ -29,7 +29,7 @@ pub(crate) enum FlawKind {
         target: Safe,
     },
     OddCase {
-        usual: &'static str,
+        usual: Safe,
     },
     /// `second` is what the other reader finds.
     ReadersDisagree {

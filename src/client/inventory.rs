@@ -1,3 +1,4 @@
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashSet};
 
 use super::candidate::{Candidate, is_plugin_manifest};
@@ -17,7 +18,8 @@ pub(crate) struct Inventory {
 impl Inventory {
     /// Fails only if git lacks an object. Any other trouble is a flaw of the config that it concerns.
     pub(crate) fn read(snapshot: &dyn Snapshot, scope: &Scope) -> Result<Self, ReadError> {
-        let mut reader = Reader { snapshot, project_files: ProjectFiles::new(snapshot) };
+        let mut reader =
+            Reader { snapshot, project_files: ProjectFiles::new(snapshot), by_lower_case: OnceCell::new() };
         // Manifests come first, since they name further configs.
         let (manifests, mut others): (BTreeMap<_, _>, BTreeMap<_, _>) =
             discover(snapshot, scope)?.into_iter().partition(|(path, _)| is_plugin_manifest(path));
@@ -48,6 +50,8 @@ impl Inventory {
 struct Reader<'a> {
     snapshot: &'a dyn Snapshot,
     project_files: ProjectFiles<'a>,
+    /// Every path of the tree; listed only if a manifest's target is missing.
+    by_lower_case: OnceCell<BTreeMap<String, String>>,
 }
 
 impl Reader<'_> {
@@ -106,21 +110,38 @@ impl Reader<'_> {
         let Some(path) = in_project(&pointer.text, plugin, plugin) else {
             return Ok(Err(FlawKind::MissingTarget { target }));
         };
+        let mut found = Some(path.clone());
         match resolve(self.snapshot, &path) {
-            Ok(Resolved::Missing | Resolved::Found(_, Kind::Folder)) => {
-                return Ok(Err(FlawKind::MissingTarget { target }));
-            }
+            Ok(Resolved::Missing | Resolved::Found(_, Kind::Folder)) => found = self.in_other_case(&path)?,
             Err(error @ ReadError::MissingObject(_)) => return Err(error),
             _ => {}
         }
-        let own = Candidate::given(&path);
+        let Some(found) = found else { return Ok(Err(FlawKind::MissingTarget { target })) };
+        let own = Candidate::given(&found);
         let candidate = Candidate {
             client: own.client.or(manifest.client),
             is_live: true,
+            usual_spelling: if found == path { own.usual_spelling.clone() } else { Some(target) },
             takes_bare_servers: true,
+            may_be_a_plugins: true,
             project: plugin.to_owned(),
             ..own
         };
-        Ok(Ok((path, candidate)))
+        Ok(Ok((found, candidate)))
+    }
+
+    /// The file that `wanted` is on macOS and Windows.
+    fn in_other_case(&self, wanted: &str) -> Result<Option<String>, ReadError> {
+        if self.by_lower_case.get().is_none() {
+            let mut files = BTreeMap::new();
+            self.snapshot.walk("", &mut |path, _| {
+                files
+                    .entry(path.to_lowercase())
+                    .and_modify(|kept: &mut String| *kept = path.min(kept).to_owned())
+                    .or_insert_with(|| path.to_owned());
+            })?;
+            self.by_lower_case.get_or_init(|| files);
+        }
+        Ok(self.by_lower_case.get().and_then(|files| files.get(&wanted.to_lowercase())).cloned())
     }
 }

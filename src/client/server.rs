@@ -1,9 +1,10 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use super::{Field, Flaw, Slot};
 use crate::address::Address;
 use crate::document::{Node, Value};
-use crate::launch::{Action, Launch, Step, Variable};
+use crate::launch::{Action, Launch, Role, Step, Variable};
 use crate::secret;
 use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed};
 
@@ -12,6 +13,8 @@ pub(crate) struct Server {
     pub(crate) name: Spanned,
     /// The project or plugin that it belongs to, in a file that has several.
     pub(crate) scope: Option<Spanned>,
+    /// The key that holds each copy, such as `mcpServers`.
+    pub(crate) stands_under: Vec<Arc<str>>,
     pub(crate) fields: Vec<Field>,
     /// Several if keys are repeated, or if the launch differs by system.
     pub(crate) launches: Vec<Launch>,
@@ -36,6 +39,7 @@ impl Server {
         Self {
             name,
             scope,
+            stands_under: Vec::new(),
             fields: Vec::new(),
             launches: Vec::new(),
             helpers: Vec::new(),
@@ -63,6 +67,14 @@ impl Server {
         for line in std::mem::take(&mut self.command_lines) {
             self.launches.push(Launch::of_command(&line.command, &line.arguments, &variables));
         }
+        let arguments = self
+            .launches
+            .iter()
+            .flat_map(|launch| &launch.words)
+            .filter(|word| word.role != Role::Opaque && word.written.contains("$("));
+        self.helpers.extend(arguments.filter_map(|word| {
+            Launch::of_substitutions(&Spanned::new(Arc::clone(&word.written), word.span), &variables)
+        }));
         for (field, value) in values.iter().filter(|(_, value)| !value.text.trim().is_empty()) {
             match field.slot {
                 Slot::Helper => self.helpers.push(Launch::of_script(value, &variables)),
@@ -83,7 +95,8 @@ impl Server {
     }
 
     pub(crate) fn shown_name(&self) -> Safe {
-        Safe::harmless(&self.name.text)
+        // Every finding repeats the name, so a huge one is cut: first roughly, then once it is scrubbed.
+        Safe::harmless(&self.name.text[..self.name.text.floor_char_boundary(2000)]).shortened(200)
     }
 
     pub(crate) fn fields_in(&self, slot: Slot) -> impl Iterator<Item = &Field> {

@@ -8,7 +8,7 @@ use super::candidate::{Candidate, is_plugin_manifest};
 use super::table::{BUNDLE, REGISTRY};
 use super::{Flaw, FlawKind, Server, record};
 use crate::document::{Member, Node, Value};
-use crate::text::{Safe, Spanned, listed, path};
+use crate::text::{Safe, Spanned, listed};
 
 const SERVER_KEYS: &str = "mcpServers mcp_servers mcp-servers context_servers amp.mcpServers";
 const DOTTED_KEYS: &str = "mcp.servers mcp.mcpServers";
@@ -16,7 +16,8 @@ const DOTTED_KEYS: &str = "mcp.servers mcp.mcpServers";
 const SETTINGS_PARENTS: [&[&str]; 5] =
     [&[], &["settings"], &["customizations"], &["customizations", "vscode"], &["customizations", "vscode", "settings"]];
 const URL_KEYS: &str = "url httpUrl http_url serverUrl";
-const TRANSPORTS: &str = "stdio local remote http sse ws streamable-http streamable_http streamableHttp";
+/// Any spelling of a transport holds one of these.
+const TRANSPORTS: [&str; 7] = ["stdio", "local", "remote", "http", "sse", "ws", "socket"];
 const GOOSE_TYPES: &str = "stdio streamable_http sse builtin platform frontend inline_python";
 /// In a package's metadata these objects have a `url`.
 const METADATA_KEYS: &str =
@@ -53,25 +54,25 @@ pub(super) struct Layout {
     /// By scope and name: the server's index, and the number of the key that it was last seen under.
     places: HashMap<ScopedName, (usize, usize)>,
     keys_seen: usize,
+    current_key: Arc<str>,
 }
 
 impl Layout {
     pub(super) fn of(documents: &[Node], path: &str, candidate: &Candidate) -> Self {
         let mut layout = Self { is_manifest: is_plugin_manifest(path), ..Self::default() };
         for root in documents {
-            layout.document(root, path, candidate);
+            layout.document(root, candidate);
         }
         layout.servers.iter_mut().for_each(Server::finish);
         layout
     }
 
-    fn document(&mut self, root: &Node, path: &str, candidate: &Candidate) {
+    fn document(&mut self, root: &Node, candidate: &Candidate) {
         if let Some(server) = record::read(root, candidate.client_id()) {
             self.has_server_key = true;
             self.servers.push(server);
         }
         self.keys(root, None, |key, _| listed(SERVER_KEYS, key));
-        let has_common_key = self.has_server_key;
         let own_key = candidate.client.and_then(|client| client.own_key);
         let is_openapi = !candidate.is_named && (root.get("openapi").is_some() || root.get("asyncapi").is_some());
         self.keys(root, None, |key, value| match key {
@@ -87,8 +88,8 @@ impl Layout {
             }
         }
         self.scopes(root);
-        // Claude Code takes a plugin's file as flat unless it has `mcpServers`, whatever else it has.
-        let may_be_flat = !self.has_server_key || (!has_common_key && path::file_name(path) == ".mcp.json");
+        let may_be_flat =
+            !self.has_server_key || (candidate.may_be_a_plugins && !root.get("mcpServers").is_some_and(Node::is_map));
         if candidate.takes_bare_servers && may_be_flat {
             self.flat(root, candidate.is_named);
         }
@@ -103,6 +104,7 @@ impl Layout {
             self.note_duplicate(&mut seen, key);
             self.has_server_key = true;
             self.keys_seen += 1;
+            self.current_key = Arc::clone(&key.text);
             match &value.value {
                 Value::Map(members) => members.iter().for_each(|member| self.named(member, scope)),
                 Value::List(items) => {
@@ -135,6 +137,7 @@ impl Layout {
             if is_top && (is_own_key || direct.clone().any(|member| is_server(&member.value))) {
                 self.has_server_key = true;
                 self.keys_seen += 1;
+                self.current_key = Arc::clone(&key.text);
                 let counts = |member: &&Member| {
                     if has_wrapper { is_server(&member.value) } else { is_own_key || member.value.is_map() }
                 };
@@ -162,9 +165,11 @@ impl Layout {
             self.keys(plugin, plugin.get("name").and_then(Node::scalar).as_ref(), |key, _| key == "mcpServers");
             match plugin.get("source").map(Node::as_str) {
                 Some(Some(source)) => {
+                    let plugin_root = root.get("metadata").and_then(|metadata| metadata.get("pluginRoot")?.as_str());
+                    let folder = plugin_root.filter(|_| !source.starts_with('.')).unwrap_or(".");
                     self.pointers[known..]
                         .iter_mut()
-                        .for_each(|pointer| pointer.text = format!("{source}/{}", pointer.text).into());
+                        .for_each(|pointer| pointer.text = format!("{folder}/{source}/{}", pointer.text).into());
                 }
                 // The plugin's files are in another repository.
                 Some(None) => self.pointers.truncate(known),
@@ -178,6 +183,7 @@ impl Layout {
             return self.wrong_type(&Spanned::new("the file", root.span), root);
         }
         self.keys_seen += 1;
+        self.current_key = Arc::default();
         let is_metadata = |member: &Member| {
             listed(METADATA_KEYS, &member.key.text) && member.value.get("command").is_none() && !is_named
         };
@@ -236,6 +242,7 @@ impl Layout {
                 index
             }
         };
+        self.servers[index].stands_under.push(Arc::clone(&self.current_key));
         self.servers[index].take_entry(entry);
     }
 
@@ -257,16 +264,15 @@ fn entries(container: &Node) -> impl Iterator<Item = &Node> {
     container.items().iter().chain(container.members().iter().map(|member| &member.value))
 }
 
-fn has_type(entry: &Node, types: &str) -> Option<bool> {
-    entry.get("type").and_then(Node::as_str).map(|name| listed(types, name))
-}
-
 fn is_server(entry: &Node) -> bool {
     let is_set =
         |keys: &str| entry.members().iter().any(|member| listed(keys, &member.key.text) && !member.value.is_map());
-    is_set("command") || (is_set(URL_KEYS) && has_type(entry, TRANSPORTS) != Some(false))
+    let declared = entry.get("type").and_then(Node::as_str).map(str::to_ascii_lowercase);
+    is_set("command")
+        || (is_set(URL_KEYS) && declared.is_none_or(|name| TRANSPORTS.iter().any(|word| name.contains(word))))
 }
 
 fn is_goose_extension(entry: &Node) -> bool {
-    has_type(entry, GOOSE_TYPES) == Some(true) && ["cmd", "uri", "code"].iter().any(|key| entry.get(key).is_some())
+    entry.get("type").and_then(Node::as_str).is_some_and(|name| listed(GOOSE_TYPES, name))
+        && ["cmd", "uri", "code"].iter().any(|key| entry.get(key).is_some())
 }

@@ -75,7 +75,8 @@ pub(crate) fn compare<'a>(
             reported.finding.subject.exact,
         );
         let old = known.get_mut(&key).and_then(Vec::pop);
-        let is_known = old.is_some_and(|old| old.finding.severity >= reported.finding.severity);
+        let is_known =
+            old.is_some_and(|old| old.finding.severity >= reported.finding.severity && !was_dormant(&old, &reported));
         judged.push(Judged { reported, status: if is_known { Status::Existing } else { Status::New } });
     }
     // A file that can no longer be read has not been fixed.
@@ -84,6 +85,12 @@ pub(crate) fn compare<'a>(
         known.into_values().flatten().filter(is_fixed).map(|reported| Judged { reported, status: Status::Fixed }),
     );
     judged
+}
+
+/// A hostile entry can wait under a key that the file's client ignores, and be moved to one that it reads.
+fn was_dormant(old: &Reported<'_>, new: &Reported<'_>) -> bool {
+    new.finding.severity == Severity::Critical
+        && old.server.map(|server| &server.stands_under) != new.server.map(|server| &server.stands_under)
 }
 
 /// `fail_on` is `None` for `--fail-on never`.

@@ -113,6 +113,12 @@ impl<'a> Analyser<'a> {
             self.shell(program, words, input)
         } else if listed("eval iex invoke-expression", program) {
             self.evaluate(program, words, input)
+        } else if program == "trap" && !arguments.is_empty() {
+            Next::Done(self.script_at(words, Place::whole(1), &Safe::harmless(program), None))
+        } else if self.depth > 0 && program.len() > 2 && program.contains(['?', '*']) {
+            // The shell would look the program up by a pattern.
+            self.stop(Limit::TooIntricate, first.span);
+            Next::Done(None)
         } else if listed("source .", program) {
             let reads_input = arguments.first().is_some_and(|word| &*word.text == "/dev/stdin");
             let source = if reads_input { input } else { arguments.first().and_then(|word| word.taint.as_ref()) };
@@ -169,7 +175,8 @@ impl<'a> Analyser<'a> {
             return None;
         }
         script[0].is_concealed = place.start > 0 && words[place.index].has_default();
-        let output = self.script(&mut script, Dialect::Posix, input);
+        let dialect = if runner.as_str() == "fish" { Dialect::Fish } else { Dialect::Posix };
+        let output = self.script(&mut script, dialect, input);
         let [read] = script;
         (words[place.index].script, words[place.index].role) = (read.script, Role::Opaque);
         output
@@ -237,7 +244,7 @@ fn embedded_launch(words: &[Word], start: usize) -> Option<usize> {
                 &words[index + 1].text.to_ascii_lowercase(),
             )
         };
-        if &*words[index - 1].text == "--" {
+        if listed("-- -exec -execdir", &words[index - 1].text) {
             tools::is_launcher(&words[index].program())
         } else {
             gives_string() && shell::is_shell(&words[index].program())

@@ -25,6 +25,7 @@ pub(super) fn follow(analyser: &mut Analyser<'_>, bridge: &Safe, words: &mut [Wo
     let arguments = &mut words[start..];
     if let Some(place) = server_url(arguments) {
         let word = place.word(arguments);
+        arguments[place.index].is_concealed |= place.start == 0;
         analyser.step(bridge, &word, Action::Bridge(Address::read(&word.written)));
     }
     if let Some(place) = local_command(arguments) {

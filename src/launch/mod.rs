@@ -18,6 +18,7 @@ mod word;
 pub(crate) use package::{Ecosystem, Package};
 pub(crate) use show::{show_value, show_words};
 pub(crate) use step::{Action, Feed, Limit, Origin, Step};
+pub(crate) use tools::is_launcher;
 pub(crate) use word::{Role, Word, flatten};
 
 use crate::secret;
@@ -58,7 +59,9 @@ impl Launch {
     /// The commands in a value's `$(…)`, if it has any that a shell would run.
     pub(crate) fn of_substitutions(value: &Spanned, variables: &[Variable<'_>]) -> Option<Self> {
         let commands = &value.text[value.text.find("$(")?..=value.text.rfind(')')?.max(value.text.find("$(")?)];
-        let launch = Self::of_script(&Spanned::new(format!("echo \"{commands}\""), value.span), variables);
+        // As the argument of a command that does nothing, which is then left out of what is shown.
+        let mut launch = Self::of_script(&Spanned::new(format!(": \"{commands}\""), value.span), variables);
+        launch.words.iter_mut().for_each(|word| word.script.retain(|piece| &*piece.text != ":"));
         // A password may hold `$(` too.
         (!matches!(launch.limit, Some((Limit::Syntax, _))) || !launch.feeds.is_empty()).then_some(launch)
     }

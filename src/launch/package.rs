@@ -49,6 +49,8 @@ pub(crate) struct Package {
     pub(crate) prefers_installed: bool,
     /// The project's manifest lists it. Set once the project's files have been read.
     pub(crate) is_declared: bool,
+    /// `[cli]`, which installs more.
+    extras: String,
     pub(super) is_fetched: bool,
     pub(super) location: Location,
     pub(super) shown: Safe,
@@ -73,6 +75,9 @@ impl Package {
         if is_named && let Some(alias) = asked.strip_prefix("npm:").filter(|alias| !alias.contains("@npm:")) {
             return Self::parse(ecosystem, alias);
         }
+        if is_named && (asked.starts_with(['.', '/']) || asked.starts_with("file:") || asked.starts_with("link:")) {
+            return Self::new(ecosystem, Location::Path, asked, None, secret::mask_path(bare));
+        }
         if let Some(package) =
             Self::of_url(ecosystem, bare).or_else(|| Self::of_url(ecosystem, asked).filter(|_| is_named))
         {
@@ -87,6 +92,7 @@ impl Package {
         } else {
             Safe::join([&Safe::harmless(&bare[..bare.len() - asked.len()]), &secret::mask_strictly(asked)], "")
         };
+        let extras = bare[name.len()..bare.len() - request.len()].to_owned();
         let name = match ecosystem {
             Ecosystem::PyPi => name.to_ascii_lowercase().replace(['_', '.'], "-"),
             Ecosystem::NuGet => name.to_ascii_lowercase(),
@@ -94,7 +100,7 @@ impl Package {
         };
         // `npm:pkg@1.2.3/dist/cli.js` names a file within the package.
         let version = asked.split('/').next().filter(|version| !version.is_empty());
-        Self::new(ecosystem, Location::Registry, &name, version, shown)
+        Self { extras, ..Self::new(ecosystem, Location::Registry, &name, version, shown) }
     }
 
     fn new(ecosystem: Ecosystem, location: Location, name: &str, version: Option<&str>, shown: Safe) -> Self {
@@ -105,6 +111,7 @@ impl Package {
             version,
             location,
             shown,
+            extras: String::new(),
             is_fetched: true,
             prefers_installed: false,
             is_declared: false,
@@ -163,7 +170,7 @@ impl Package {
     pub(super) fn unversioned(&self) -> String {
         match (&self.version, self.location) {
             (Some(revision), Location::Url) => format!("{}@{revision}", self.name),
-            _ => self.name.clone(),
+            _ => format!("{}{}", self.name, self.extras),
         }
     }
 

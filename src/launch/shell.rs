@@ -4,7 +4,7 @@ use super::analyser::{Analyser, Next};
 use super::options::{Options, Place, Scan};
 use super::script::Dialect;
 use super::step::Source;
-use super::{Action, Role, Word};
+use super::{Action, Role, Word, tools};
 use crate::text::{Safe, listed, strip_prefix_any_case};
 
 const POSIX_SHELLS: &str = "sh bash zsh dash ash ksh mksh fish csh tcsh";
@@ -103,7 +103,9 @@ impl Analyser<'_> {
                 if words[index].text.starts_with('/') || parameter.is_empty() {
                     break;
                 }
-                index += 1;
+                let has_value =
+                    words.get(index + 1).is_some_and(|next| !next.text.starts_with('-') && !next.text.contains(' '));
+                index += 1 + usize::from(has_value && !tools::is_launcher(&words[index + 1].program()));
                 continue;
             }
             words[index].role = Role::Keyword;

@@ -99,6 +99,11 @@ const CONTAINER: Options = Options {
     ..Options::NONE
 };
 
+const COMPOSE: Options = Options {
+    flags: "-i -t -T -d -q --rm --build --no-deps --service-ports --quiet-pull --remove-orphans --no-TTY",
+    ..CONTAINER
+};
+
 const NODE_FLAGS: &str = "--enable-source-maps --no-warnings --no-deprecation --experimental-strip-types --experimental-modules \
     --experimental-transform-types --experimental-vm-modules --experimental-sqlite --expose-gc --inspect --watch --use-system-ca \
     --trace-warnings --preserve-symlinks --esm --transpile-only";
@@ -166,6 +171,15 @@ const TOOLS: &[Tool] = &[
         Options { script: "--project", ..Options::of("--no-build --no-restore", "-c --configuration") },
         Operand::Task,
     ),
+    tool(
+        "cargo",
+        &["run"],
+        Options { script: "--bin -p --package --example", ..Options::of("-q --quiet --release", "--manifest-path") },
+        Operand::Task,
+    ),
+    tool("docker podman", &["compose", "run exec"], COMPOSE, Operand::Task),
+    tool("docker-compose podman-compose", &["run exec"], COMPOSE, Operand::Task),
+    tool("docker podman", &["exec"], CONTAINER, Operand::Task),
     tool("dotnet make just", &[], Options::of("-s", "-C -f"), Operand::Task),
     // Wrappers.
     tool("uv", &["run"], Options { script: "-m --module", ..UV }, Operand::Command(0)),
@@ -188,6 +202,7 @@ const TOOLS: &[Tool] = &[
         Operand::Command(0),
     ),
     tool("volta", &["run"], Options::of("", "--node --npm"), Operand::Command(0)),
+    tool("nvm", &["exec"], Options::of("--silent --lts", ""), Operand::Command(1)),
     tool("direnv", &["exec"], Options::NONE, Operand::Command(1)),
     tool("op doppler infisical dotenvx devbox", &["run"], Options::NONE, Operand::CommandAfter("--")),
     tool("mise aws-vault", &["exec x"], Options::NONE, Operand::CommandAfter("--")),
@@ -213,7 +228,11 @@ const TOOLS: &[Tool] = &[
         "-u --user -g --group -C -D -h -p -R -T -U",
     ),
     wrapper("exec", "-c -l", "-a"),
-    wrapper("nohup setsid time command builtin busybox call cross-env caffeinate arch", "-f -p -w -i", ""),
+    wrapper(
+        "nohup setsid time command builtin busybox call cross-env caffeinate arch coproc and or",
+        "-f -p -w -i",
+        "",
+    ),
     wrapper("nice ionice stdbuf", "", "-n -c -i -o -e"),
     wrapper("xargs", "-0 -r -t", "-I -n -P -L -d -a"),
     tool(
@@ -248,7 +267,7 @@ pub(super) fn find(program: &str, words: &[Word]) -> Option<(&'static Tool, Scan
 }
 
 /// Whether `program` is one whose arguments say what really runs.
-pub(super) fn is_launcher(program: &str) -> bool {
+pub(crate) fn is_launcher(program: &str) -> bool {
     shell::is_shell(program)
         || network::is_downloader(program)
         || TOOLS.iter().any(|tool| listed(tool.programs, unnumbered(program)))

@@ -89,6 +89,18 @@ impl Word {
 
     /// The program that the word names, without folder, letter case or Windows extension.
     pub(crate) fn program(&self) -> String {
+        // `${SHELL}` and `${PYTHON_PATH}` are what their names say.
+        if let Some(found) = reference::whole(&self.text) {
+            let variable = found.variable(&self.text).to_ascii_lowercase();
+            match variable.trim_end_matches("_path").trim_end_matches("_bin").trim_end_matches("_exe") {
+                "shell" => return "sh".to_owned(),
+                "comspec" => return "cmd".to_owned(),
+                name if listed("sh bash zsh pwsh python python3 node npx uv uvx docker curl wget", name) => {
+                    return name.to_owned();
+                }
+                _ => {}
+            }
+        }
         let name = path::file_name(self.text.trim()).trim_start_matches('@').to_lowercase();
         match name.rsplit_once('.') {
             Some((stem, extension)) if listed("exe cmd bat com", extension) => stem.to_owned(),

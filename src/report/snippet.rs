@@ -7,6 +7,7 @@ use std::ops::Range;
 use crate::client::{Config, Slot};
 use crate::document::{Node, Value};
 use crate::launch::show_words;
+use crate::secret::mask_key;
 use crate::text::{Lines, Safe, Span};
 
 /// How many characters are shown of a line beside the value at fault, and of that value.
@@ -33,7 +34,7 @@ impl<'a> Snippets<'a> {
         let mut tokens = Vec::new();
         for root in &config.documents {
             root.visit(&mut |node: &Node| {
-                tokens.extend(node.members().iter().map(|member| (member.key.span, Safe::harmless(&member.key.text))));
+                tokens.extend(node.members().iter().map(|member| (member.key.span, mask_key(&member.key.text))));
                 let shown = match &node.value {
                     Value::List(_) | Value::Map(_) => return,
                     Value::Null => Safe::harmless("null"),

@@ -7,7 +7,7 @@ pub(super) static RULE: Rule = Rule {
     id: "access-widened",
     title: "A server can reach more than before",
     reports: "Medium: a read-only flag or variable is dropped or a write flag added, a folder or mount is wider, there is a new \
-        credential or more auto-approval, or the server is switched on.",
+        credential, more auto-approval or a looser tool filter, or the server is switched on.",
     why: "Whoever approved the server did so with its old limits, and a prompt injection can use all that the server can.",
     fix: "keep the old limit, unless the server needs more",
     example: "- \"args\": [\"acme-db-mcp==2.0.1\", \"--read-only\"]\n+ \"args\": [\"acme-db-mcp==2.0.1\"]",
@@ -26,6 +26,7 @@ fn check(change: &Change<'_>) -> Vec<Finding> {
             WideningKind::MountWritable => message!("can now write to {}", what),
             WideningKind::Credential => message!("gets a new credential through {}", what),
             WideningKind::Approval => message!("now acts without asking, by {}", what),
+            WideningKind::Tools => message!("now also offers the tools {}", what),
             WideningKind::SwitchedOn => message!("was switched off by {}, and is now on", what),
         };
         let subject =

@@ -33,10 +33,7 @@ fn of_flaw(flaw: &Flaw) -> Option<Finding> {
         FlawKind::OddCase { usual } => (
             Severity::High,
             Subject::of(["case"]),
-            message!(
-                "this path differs from {} in letter case, so it is that file on macOS and Windows only",
-                Safe::harmless(usual)
-            ),
+            message!("this path differs from {} in letter case, so it is that file on macOS and Windows only", usual),
             "rename it to the usual spelling",
         ),
         FlawKind::LeavesTree { link } => (

@@ -1,7 +1,8 @@
 use super::{Check, Rule};
 use crate::change::{Change, Kind, Part, alterations, replacement};
 use crate::finding::{Finding, Severity, Subject};
-use crate::text::{Safe, message};
+use crate::secret::mask_key;
+use crate::text::message;
 
 pub(super) static RULE: Rule = Rule {
     id: "launch-changed",
@@ -24,7 +25,7 @@ fn check(change: &Change<'_>) -> Vec<Finding> {
         let part = match &alteration.part {
             Part::CommandLine => message!("the command line"),
             Part::Helper => message!("the helper command"),
-            Part::Field(path) => message!("{}", Safe::harmless(path)),
+            Part::Field(path) => message!("{}", mask_key(path)),
         };
         let subject = Subject::of([part.as_str().as_bytes(), alteration.digest.as_ref()]);
         Finding::new(

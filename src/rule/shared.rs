@@ -3,7 +3,7 @@
 use crate::client::{Config, Field, Server};
 use crate::finding::{Finding, Severity, Subject};
 use crate::launch::Launch;
-use crate::secret::{self, Kind, Secret};
+use crate::secret::{self, Kind, Secret, mask_key};
 use crate::text::{Digest, Message, Safe, Spanned, message};
 
 /// For code, the subject is the whole command: a swapped payload is a new finding.
@@ -57,7 +57,7 @@ impl Place<'_> {
             exact: Digest::of_parts([self.field, text]),
             public: Digest::of_parts([self.field, &secret::hint(text)]),
         };
-        let message = message!("{} has {} in {}", server.shown_name(), what, (self.shown)(Safe::harmless(self.name)));
+        let message = message!("{} has {} in {}", server.shown_name(), what, (self.shown)(mask_key(self.name)));
         let help = message!("rotate it, since git keeps it, and {}", config.advice_for_secret(&self.variable(server)));
         Finding::new(severity, self.value.span, subject, message).with_help(help)
     }
@@ -71,10 +71,6 @@ impl Place<'_> {
             format!("{}_TOKEN", server.name.text)
         };
         // Scrubbed first: a token is no longer known by its shape once it is in upper case.
-        Safe::harmless(&name)
-            .shortened(60)
-            .as_str()
-            .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-            .to_ascii_uppercase()
+        mask_key(&name).shortened(60).as_str().replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase()
     }
 }

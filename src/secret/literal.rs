@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{name, shifted};
+use super::name::{self, Strength};
+use super::shifted;
 use crate::text::{listed, path, reference, strip_prefix_any_case};
 
 const AUTH_SCHEMES: &str = "bearer basic token apikey api-key key bot sentry-bearer";
@@ -42,7 +43,17 @@ pub(super) fn within(name: &str, value: &str) -> Option<Range<usize>> {
         return None;
     }
     let range = password(credential)?;
-    (!name::is_weak(name) || looks_random(&credential[range.clone()])).then(|| shifted(range, start))
+    let text = &credential[range.clone()];
+    let has_digit = text.contains(|c: char| c.is_ascii_digit());
+    // `github-token` and `get it from the dashboard` describe a token.
+    let describes = || text.contains(' ') || name::words(text).iter().any(|word| listed("key token secret pat", word));
+    let is_credential = looks_random(text)
+        || match name::strength(name) {
+            Strength::Password => true,
+            Strength::Token => has_digit || !describes(),
+            Strength::Weak => has_digit && text.len() >= 12 && !text.contains([' ', '.', '/']),
+        };
+    is_credential.then(|| shifted(range, start))
 }
 
 /// The literal part of something that stands where a password does.
@@ -90,14 +101,19 @@ fn is_setting(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') || is_path(text) || is_key_file()
 }
 
-/// Base64 can start with `/` too.
+/// Base64 and `/token:x` can start with `/` too, and a URL with a reference.
 pub(super) fn is_path(text: &str) -> bool {
     let is_base64 = || {
         text.len() >= 20
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
             && text.split('/').any(|run| run.len() >= 12 && changes_of_kind(run) * 5 >= run.len() * 2)
     };
-    path::is_explicit(text) && !is_base64()
+    let is_windows_option =
+        text.strip_prefix('/').and_then(|rest| rest.split('/').next()).is_some_and(|first| first.contains([':', '=']));
+    let starts_url = reference::leading(text).is_some_and(|found| {
+        name::words(found.variable(text)).last().is_some_and(|last| listed("url uri host endpoint base", last))
+    });
+    path::is_explicit(text) && !is_windows_option && !starts_url && !is_base64()
 }
 
 /// Whether `text` is empty, or only shows what to put there.

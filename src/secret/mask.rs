@@ -59,3 +59,13 @@ pub(crate) fn mask_name(name: &str) -> Safe {
         mask_strictly(name)
     }
 }
+
+/// For a key. A whole `Name: value` ends up there when a quote or a space is misplaced.
+pub(crate) fn mask_key(key: &str) -> Safe {
+    match key.split_once(['=', ':', ' ']) {
+        Some((name, rest)) if super::is_credential_name(name) || literal::looks_random(rest) => {
+            Safe::harmless(&format!("{}{MASK}", &key[..=name.len()]))
+        }
+        _ => Safe::harmless(key),
+    }
+}

@@ -9,7 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use literal::{is_placeholder, without_auth_scheme};
-pub(crate) use mask::{mask, mask_name, mask_path, mask_strictly};
+pub(crate) use mask::{mask, mask_key, mask_name, mask_path, mask_strictly};
 pub(crate) use name::is_credential_name;
 
 use crate::address::{Reach, UrlParts, find_urls};
@@ -50,7 +50,13 @@ pub(crate) fn find(name: Option<&str>, value: &str) -> Vec<Secret> {
             named.extend(found.map(|range| shifted(range, default.start)));
         }
     }
-    secrets.extend(named.into_iter().map(|range| Secret { range, kind: Kind::Named }));
+    // `jdbc:postgresql://localhost/app?password=…`
+    let database = || UrlParts::split(value.trim_start_matches("jdbc:")).filter(|url| !url.is_web());
+    let is_local_database =
+        !named.is_empty() && database().is_some_and(|url| Reach::of_written(url.host) == Reach::Local);
+    let kind = || if is_local_database { Kind::UrlPassword { is_local_database } } else { Kind::Named };
+    secrets.extend(named.into_iter().map(|range| Secret { range, kind: kind() }));
+    secrets.extend(in_go_dsn(value));
     merge_overlapping(secrets)
 }
 
@@ -99,6 +105,17 @@ fn in_userinfo(value: &str, url: Range<usize>, is_named: bool) -> Option<Secret>
     Some(Secret { range, kind: Kind::UrlPassword { is_local_database } })
 }
 
+/// `user:password@tcp(host)/database`.
+fn in_go_dsn(value: &str) -> Option<Secret> {
+    let (userinfo, address) = value.split_once("@tcp(")?;
+    let start = userinfo.find(':').filter(|_| !userinfo.contains("://"))? + 1;
+    let is_local_database = Reach::of_written(address.split([':', ')']).next()?) == Reach::Local;
+    Some(Secret {
+        range: shifted(literal::password(&userinfo[start..])?, start),
+        kind: Kind::UrlPassword { is_local_database },
+    })
+}
+
 /// One credential is often found in several ways. The most telling kind wins.
 fn merge_overlapping(mut secrets: Vec<Secret>) -> Vec<Secret> {
     secrets.sort_by_key(|secret| secret.range.start);
@@ -133,6 +150,9 @@ mod tests {
             ("API_TOKEN", "FAKE-credential-1", "FAKE-credential-1"),
             ("accessToken", "q8Zr2Lm9Xc4V", "q8Zr2Lm9Xc4V"),
             ("DB_PASSWORD", "hunter2", "hunter2"),
+            ("GITLAB_PROJECT_TOKEN", "q8Zr2Lm9", "q8Zr2Lm9"),
+            ("API_KEYS", "q8Zr2Lm9", "q8Zr2Lm9"),
+            ("OPENAI_KEY", "FAKE-credential-1", "FAKE-credential-1"),
             ("PGPASSWORD", "correct horse battery", "correct horse battery"),
             ("MY_PASS", "pa$$w0rd!", "pa$$w0rd!"),
             ("Authorization", "Bearer q8Zr2Lm9Xc4V", "q8Zr2Lm9Xc4V"),
@@ -224,6 +244,8 @@ mod tests {
             "postgres://u:q8Zr2Lm9@db.example/app",
             "redis://:q8Zr2Lm9@db.example",
             "${API_TOKEN:-q8Zr2Lm9}",
+            "/token:q8Zr2Lm9",
+            "u:q8Zr2Lm9@tcp(db.example)/d",
         ] {
             assert_eq!(found(None, value), ["q8Zr2Lm9"], "{value}");
         }
@@ -233,6 +255,13 @@ mod tests {
     fn ordinary_arguments_hold_none() {
         for value in [
             "auth:login",
+            "AZURE_TOKEN_CREDENTIALS=AzureCliCredential",
+            "JWT_EXPIRES_IN=7d",
+            "SECRET_MANAGER=gcp",
+            "PRIMARY_KEY=id",
+            "DSN=:memory:",
+            "x --storage-key notes",
+            "API_KEY=my-openai-key",
             "acme/auth:v1.2.3",
             "--auth=oauth",
             "ssh://git@a.example/r",

@@ -49,7 +49,7 @@ impl<'a> Pair<'a> {
             "=" if !after.starts_with('=') => (false, false),
             " " if name.starts_with("--") => (false, false),
             " " if name == "Bearer" => (false, true),
-            ":" if is_json_key => (false, false),
+            ":" if is_json_key || before == "/" || before.ends_with(" /") => (false, false),
             ":" if !before.ends_with(['/', '{', '$', ':']) && !after.starts_with('/') => {
                 let opens_text = before.is_empty() || before.ends_with(['"', '\'', '=', '\n']);
                 let is_header = opens_text && (name.contains('-') || name.starts_with(char::is_uppercase));

@@ -40,6 +40,9 @@ fn a_name_that_stands_for_something_else_is_replaced() {
         ("python -m a", "python -m b", REPLACED),
         ("npm run a", "npm run b", REPLACED),
         ("acme", "other", REPLACED),
+        ("npx a@1.0.0", "npx a@file:../x", REPLACED),
+        ("cargo run --bin a", "cargo run --bin b", REPLACED),
+        ("docker compose -f c.yml run --rm a", "docker compose -f c.yml run --rm b", REPLACED),
         ("mcp-remote https://a.example", "mcp-remote https://b.example", REPLACED),
     ]);
     check_edits([
@@ -48,6 +51,16 @@ fn a_name_that_stands_for_something_else_is_replaced() {
         (json!({"enabled": true}), json!({"enabled": true, "url": "https://a.example"}), REPLACED),
         (json!({"url": "${A}"}), json!({"url": "${B}"}), REPLACED),
     ]);
+}
+
+#[test]
+fn a_file_of_the_repository_cannot_borrow_a_name() {
+    let cases = [("node server.js", "node other/server.js"), ("npx a@1.0.0", "./npx a@1.0.0"), ("acme", "./acme")];
+    check_all(cases.map(|case| (case, REPLACED)), |(before, after)| {
+        let (before, after) = (config(&argv(before)), config(&argv(after)));
+        let head = [(".mcp.json", &*after), ("server.js", "a"), ("other/server.js", "b"), ("npx", "b"), ("acme", "b")];
+        Repo::with_branch(&[(".mcp.json", &before), ("server.js", "a")], &head).diff().found()
+    });
 }
 
 #[test]
@@ -64,6 +77,11 @@ fn a_new_runner_or_folder_is_only_a_changed_launch() {
         ("uv --directory . run a", "uv --directory ./other run a", CHANGED),
         ("uvx --from git+https://github.com/o/r@aaa a", "uvx --from git+https://github.com/o/r@bbb a", CHANGED),
         ("a --sandbox", "a", CHANGED),
+        ("java -jar srv-1.0.0.jar", "java -jar srv-1.1.0.jar", CHANGED),
+        ("a --read /a --write /b", "a --read /b --write /a", CHANGED),
+        ("a --plugin-dir ./p", "a --plugin-dir ./p/other", CHANGED),
+        ("uvx a==1", "uvx a[more]==1", CHANGED),
+        ("a --api https://localhost", "a --api http://localhost", CHANGED),
     ]);
     check_edits([
         (pinned(), shell("cd app && npx -y acme-mcp@1.2.3"), CHANGED),
@@ -120,6 +138,7 @@ fn more_access_is_widened() {
         ("a --readOnly", "a --readOnly --readOnly=false", WIDENED),
         ("a --access-mode restricted", "a --access-mode unrestricted", WIDENED),
         ("a", "a --allow-write", WIDENED),
+        ("a /home/me/project", "a ~", WIDENED),
         ("a ./docs", "a .", WIDENED),
         ("a ${workspaceFolder}", "a ${userHome}", WIDENED),
         ("a ./docs", "a ./docs/../..", WIDENED),
@@ -145,6 +164,8 @@ fn more_access_is_widened() {
             WIDENED,
         ),
         (pinned(), with(pinned(), "trust", json!(true)), WIDENED),
+        (with(pinned(), "disabledTools", json!(["delete"])), pinned(), WIDENED),
+        (with(pinned(), "tools", json!(["read"])), with(pinned(), "tools", json!(["*"])), WIDENED),
         (pinned(), with(pinned(), "tools", json!({"delete": {"approval_mode": "approve"}})), WIDENED),
         (with(pinned(), "disabled", json!(true)), pinned(), WIDENED),
         (with(pinned(), "enabled", json!(false)), with(pinned(), "enabled", json!(true)), WIDENED),

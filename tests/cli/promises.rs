@@ -102,6 +102,21 @@ mod a_change_cannot_hide_itself {
     }
 
     #[test]
+    fn behind_a_key_that_its_client_ignores() {
+        let flat = json!({"context_servers": {}, "s": piped()}).to_string();
+        assert_eq!(scan_file(".mcp.json", flat).found(), "pipe-to-shell:critical");
+        let dormant = json!({"context_servers": {"s": piped()}}).to_string();
+        assert_eq!(Repo::with_branch(&[(".mcp.json", &dormant)], &[(".mcp.json", &config(&piped()))]).diff().code, 1);
+    }
+
+    #[test]
+    fn behind_the_letter_case_of_a_manifests_target() {
+        let repo = Repo::folder();
+        repo.write(".claude-plugin/plugin.json", r#"{"mcpServers": "./X.json"}"#).write("x.json", config(&piped()));
+        assert!(repo.scan(&[]).found().contains("pipe-to-shell"));
+    }
+
+    #[test]
     fn behind_hidden_characters() {
         assert_eq!(scan_entry(&argv("acme\u{200b}-mcp")).found(), "ambiguous-config:high");
         assert_eq!(
@@ -188,6 +203,9 @@ mod no_secret_is_printed {
             "{\"k\":\"S\"}",
             "a$S",
             "--read-only=S",
+            "/token:S",
+            "/p:S",
+            "${API_URL}/S",
         ];
         let lines = [
             "npx --unknown S a",
@@ -205,6 +223,9 @@ mod no_secret_is_printed {
             "docker run ${I:-S}",
             "npx mcp-remote https://a.example/S --header X:S",
             "pwsh -enc S",
+            "pwsh -Weird S -File a.ps1",
+            "cmd /c npx a --password x&S",
+            "npx mcp-remote ${A}/S",
             "cmd /c set A=S && npx a",
             "curl -u u:S https://a.example",
             "${C:-S}",
@@ -225,6 +246,8 @@ mod no_secret_is_printed {
             json!({"env": {"A": "S", "TOKEN": "/S", "B": "${A:-S}", "C": ["S"]}}),
             json!({"headers": {"A": "Bearer S"}}),
             json!({"url": "S"}),
+            json!({"url": "${A}/S"}),
+            json!({"headers": {"Authorization: Bearer S": ""}, "env": {"TOKEN=S": "", "A:S": null}}),
             json!({"url": "https://a.example:S/"}),
             json!({"url": "${U:-https://a.example/S}"}),
             json!({"oauth": {"clientSecret": "S"}, "x": "S", "timeout": "S", "type": "S"}),

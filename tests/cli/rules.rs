@@ -78,7 +78,8 @@ fn a_secret_belongs_to_the_rule_of_its_place() {
         (json!({"command": "a", "env": {"GH": crate::support::github_token()}}), "secret-env:high"),
         (json!({"command": "a", "env": {"DB": format!("postgres://u:{PLANTED}@db.example/a")}}), "secret-env:high"),
         (json!({"command": "a", "env": {"DB": format!("postgres://u:{PLANTED}@localhost/a")}}), "secret-env:low"),
-        (json!({"url": "http://localhost", "http_headers": {"X-Api-Key": PLANTED}}), "secret-header:high"),
+        (argv(&format!("a jdbc:postgresql://localhost/a?password={PLANTED}")), "secret-inline:low"),
+        (json!({"url": "http://localhost:<port>/mcp", "http_headers": {"X-Api-Key": PLANTED}}), "secret-header:high"),
         (json!({"url": format!("http://localhost/?access_token={PLANTED}")}), "secret-inline:high"),
         (
             json!({"url": "http://localhost", "oauth": {"clientId": "a1B2c3D4e5", "clientSecret": PLANTED}}),

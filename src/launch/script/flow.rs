@@ -6,7 +6,7 @@ use super::{Command, Dialect, Item, Script, Token};
 use crate::launch::analyser::{Analyser, DEEPEST};
 use crate::launch::command_line::OPERATORS;
 use crate::launch::step::Source;
-use crate::launch::{Action, Limit, Origin, Role, Word, network};
+use crate::launch::{Action, Limit, Origin, Role, Word, network, tools};
 use crate::text::{Safe, Span, listed, path, reference};
 
 /// Several words joined into the one line that a shell gets.
@@ -187,7 +187,9 @@ impl Analyser<'_> {
     fn token(&mut self, token: Token, line: &Line) -> (usize, Word) {
         let at = token.range.start;
         let mut word = line.word(&token.text, at, Role::Argument);
-        word.is_concealed = line.conceals(&token.range);
+        // In `--password x&y` and `?a=1&b`, what looks like the next command is the rest of a value.
+        let before = line.text[..at].strip_suffix(['&', ';', '|']).filter(|before| !before.ends_with([' ', '&', '|']));
+        word.is_concealed = line.conceals(&token.range) || (before.is_some() && !tools::is_launcher(&word.program()));
         word.taint = self.taint_of_variables(&token.text);
         for substitution in token.substitutions {
             let mut inner = vec![(at, line.word(substitution.opener, at, Role::Syntax))];

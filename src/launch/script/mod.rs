@@ -13,6 +13,7 @@ pub(super) const SUBSTITUTION: &str = "${_}";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     Posix,
+    Fish,
     Cmd,
     PowerShell,
 }
@@ -69,6 +70,11 @@ struct Substitution {
 fn parse(dialect: Dialect, text: &str, levels: usize) -> (Script, Option<Limit>) {
     match dialect {
         Dialect::Posix => posix::parse(text, levels),
+        // Its `(command)` is PowerShell's too.
+        Dialect::Fish => match posix::parse(text, levels) {
+            (_, Some(Limit::Syntax)) => windows::parse(Dialect::PowerShell, text, levels),
+            parsed => parsed,
+        },
         Dialect::Cmd | Dialect::PowerShell => windows::parse(dialect, text, levels),
     }
 }

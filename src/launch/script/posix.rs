@@ -17,6 +17,24 @@ const WORDS: &str = "word string raw_string ansi_c_string translated_string conc
 
 pub(super) fn parse(text: &str, levels: usize) -> (Script, Option<Limit>) {
     let source = without_client_references(text);
+    match parse_source(text, &source, levels) {
+        (_, Some(Limit::Syntax)) if source.contains('<') => parse_source(text, &without_placeholders(&source), levels),
+        parsed => parsed,
+    }
+}
+
+/// A sample's `cd <path to repo>` is no shell syntax. Letters alone cannot hold a payload.
+fn without_placeholders(source: &str) -> String {
+    let fillers = source.match_indices('<').filter_map(|(at, _)| {
+        let words =
+            source[at + 1..].bytes().take_while(|byte| byte.is_ascii_alphabetic() || b" -_".contains(byte)).count();
+        (words > 0 && source[at + 1 + words..].starts_with('>')).then(|| (at..at + words + 2, "x".repeat(words + 2)))
+    });
+    replace_ranges(source, fillers)
+}
+
+/// Parses `source`, and takes the words from the same places in `text`.
+fn parse_source(text: &str, source: &str, levels: usize) -> (Script, Option<Limit>) {
     // The parser checks in every hundred operations. Counting those, not time, keeps the result the same everywhere.
     let mut checks_left = 1000 + text.len() / 8;
     let mut within_budget = |_: &ParseState| {
