@@ -36,6 +36,10 @@ mod report;
 
 mod scan;
 
+mod remote;
+
+mod ci;
+
 #[doc(hidden)]
 pub mod cli;
 

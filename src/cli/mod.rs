@@ -1,5 +1,8 @@
 //! The command line: arguments in, exit code out.
 
+mod ci;
+mod init;
+mod options;
 mod output;
 mod scan;
 
@@ -30,6 +33,10 @@ struct Cli {
 enum Command {
     /// Scan MCP configs, and compare them with a base
     Scan(scan::Arguments),
+    /// Scan in GitHub Actions or GitLab CI, with the base, inputs and outputs of the job
+    Ci(options::Options),
+    /// Write the CI workflow or the pre-commit hook; overwrites nothing
+    Init(init::Arguments),
 }
 
 /// Runs the program with this process's arguments.
@@ -40,8 +47,12 @@ pub fn main() -> ExitCode {
         output::print_error(&Error::new(message!("internal error at {}", crate::text::Safe::harmless(&place))));
     }));
     let cli = Cli::parse();
-    let Command::Scan(arguments) = cli.command.unwrap_or(Command::Scan(cli.scan));
-    match panic::catch_unwind(|| scan::run(arguments)) {
+    let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {
+        Command::Scan(arguments) => scan::run(&arguments),
+        Command::Ci(options) => ci::run(options),
+        Command::Init(arguments) => init::run(&arguments),
+    };
+    match panic::catch_unwind(run) {
         Ok(Ok(code)) => code,
         Ok(Err(error)) => {
             output::print_error(&error);

@@ -9,7 +9,6 @@ use clap::ValueEnum as _;
 
 use crate::report::{Format, Report};
 use crate::scan::Error;
-use crate::text::{Safe, message};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -46,12 +45,17 @@ impl Destinations {
         self.format == Format::Human || self.files.iter().any(|(format, _)| *format == Format::Human)
     }
 
-    /// Writes to every destination, even if one fails.
-    pub(super) fn write(&self, report: &Report) -> Result<(), Error> {
+    /// Writes to every destination, even if one fails. `is_quiet` spares the terminal.
+    pub(super) fn write(&self, report: &Report, is_quiet: bool) -> Result<(), Error> {
         let to_file = |(format, file): &(Format, PathBuf)| {
-            std::fs::write(file, render(*format, report, false)?).map_err(|error| Error::of_io("write", file, &error))
+            std::fs::write(file, format.render(report, false)).map_err(|error| Error::of_io("write", file, &error))
         };
-        let results: Vec<_> = self.files.iter().map(to_file).chain([self.print(report)]).collect();
+        let results: Vec<_> = self
+            .files
+            .iter()
+            .map(to_file)
+            .chain((!is_quiet || self.is_for_a_program()).then(|| self.print(report)))
+            .collect();
         results.into_iter().collect()
     }
 
@@ -61,23 +65,30 @@ impl Destinations {
                 clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
                 choice => choice == clap::ColorChoice::Always,
             };
-        let text = render(self.format, report, with_colour)?;
-        let choice = if with_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
-        let mut stdout = AutoStream::new(io::stdout().lock(), choice);
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-            // The reader has seen enough, as `head` does; the verdict stands.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(Error::of_io("write", "standard output".as_ref(), &error))
-            }
-            _ => Ok(()),
-        }
+        let text = self.format.render(report, with_colour);
+        print(&text, with_colour)
+    }
+
+    /// Whether standard output is for a program, which other lines would confuse.
+    pub(super) fn is_for_a_program(&self) -> bool {
+        self.format != Format::Human
+    }
+
+    pub(super) fn prints_annotations(&self) -> bool {
+        self.format == Format::Github
     }
 }
 
-fn render(format: Format, report: &Report, with_colour: bool) -> Result<String, Error> {
-    format
-        .render(report, with_colour)
-        .map_err(|error| Error::new(message!("internal error: {}", Safe::harmless(&error.to_string()))))
+pub(super) fn print(text: &str, with_colour: bool) -> Result<(), Error> {
+    let choice = if with_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
+    let mut stdout = AutoStream::new(io::stdout().lock(), choice);
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        // The reader has seen enough, as `head` does; the verdict stands.
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::of_io("write", "standard output".as_ref(), &error))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn print_error(error: &Error) {

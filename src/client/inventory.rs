@@ -62,7 +62,7 @@ impl Reader<'_> {
         };
         let flaw = match self.file(path, &candidate) {
             Ok(config) => return Ok(config),
-            Err(error @ ReadError::MissingObject(_)) => return Err(error),
+            Err(error @ ReadError::Unavailable(_)) => return Err(error),
             Err(ReadError::NotAFile) if !candidate.is_named => return Ok(None),
             Err(error) if !candidate.is_named => FlawKind::GuessUnreadable { cause: error.cause() },
             Err(error @ ReadError::TooLarge(size)) => {
@@ -113,7 +113,7 @@ impl Reader<'_> {
         let mut found = Some(path.clone());
         match resolve(self.snapshot, &path) {
             Ok(Resolved::Missing | Resolved::Found(_, Kind::Folder)) => found = self.in_other_case(&path)?,
-            Err(error @ ReadError::MissingObject(_)) => return Err(error),
+            Err(error @ ReadError::Unavailable(_)) => return Err(error),
             _ => {}
         }
         let Some(found) = found else { return Ok(Err(FlawKind::MissingTarget { target })) };

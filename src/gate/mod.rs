@@ -35,6 +35,16 @@ pub enum Verdict {
     Error,
 }
 
+impl Verdict {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Error => "error",
+        }
+    }
+}
+
 pub(crate) struct Judged<'a> {
     pub(crate) reported: Reported<'a>,
     pub(crate) status: Status,

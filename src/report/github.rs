@@ -4,13 +4,18 @@ use super::wording::sentence;
 use super::{Finding, Report};
 use crate::finding::Severity;
 use crate::gate::Status;
+use crate::text::Message;
 
 /// GitHub keeps the first ten of each level in a step.
 const MOST_OF_A_LEVEL: usize = 10;
 
 pub(super) fn render(report: &Report) -> String {
-    let mut lines = Vec::new();
-    let mut written = std::collections::HashMap::new();
+    let mut lines: Vec<String> = report
+        .notices
+        .iter()
+        .map(|notice| format!("::notice title=mcplatch::{}", data(&sentence(notice.as_str()))))
+        .collect();
+    let mut written = std::collections::HashMap::from([("notice", lines.len())]);
     for finding in report.with_status(Status::New) {
         let level = level(finding, report.fail_on);
         let count = written.entry(level).and_modify(|count| *count += 1).or_insert(1);
@@ -20,9 +25,14 @@ pub(super) fn render(report: &Report) -> String {
             format!("{level}: {}", text(finding))
         });
     }
-    lines.extend(report.notices.iter().map(|notice| format!("note: {notice}")));
     lines.push(format!("{}: {} ({})", report.verdict_word(), report.verdict_reason(), report.totals()));
     lines.join("\n") + "\n"
+}
+
+/// For a run that has no report.
+pub(crate) fn error_annotation(cause: &Message, help: Option<&Message>) -> String {
+    let sentences: Vec<String> = std::iter::once(cause).chain(help).map(|message| sentence(message.as_str())).collect();
+    format!("::error title=mcplatch::{}\n", data(&sentences.join(" ")))
 }
 
 /// An error is what fails the job.

@@ -8,7 +8,28 @@ use super::{Change, Finding, Report};
 use crate::gate::{Status, Verdict};
 use crate::text::{Message, Part as _, Safe, message};
 
-pub(super) fn render(report: &Report) -> String {
+/// At most `bytes` long: each list keeps its first items, which are the worst, and counts the rest.
+pub(crate) fn render(report: &Report, bytes: usize) -> String {
+    let mut most = report
+        .findings
+        .len()
+        .max(report.fixed.len())
+        .max(report.changes.len() + report.files.len())
+        .max(report.servers.len());
+    loop {
+        let page = page(report, most);
+        if page.len() <= bytes || most == 0 {
+            return page;
+        }
+        most = (most / 2).min(most.saturating_mul(bytes) / page.len());
+    }
+}
+
+fn left_out(items: usize, most: usize) -> Option<String> {
+    (items > most).then(|| format!("…and {} more, which the job's log has.", items - most))
+}
+
+fn page(report: &Report, most: usize) -> String {
     let icon = match report.verdict {
         Verdict::Pass => "✅",
         Verdict::Fail => "❌",
@@ -22,7 +43,7 @@ pub(super) fn render(report: &Report) -> String {
         sentence(report.totals().as_str())
     ));
     blocks.extend(report.notices.iter().map(|notice| format!("> **Note:** {}", sentence(notice.as_str()))));
-    blocks.extend(if report.base.is_some() { changes(report) } else { servers(report) });
+    blocks.extend(if report.base.is_some() { changes(report, most) } else { servers(report, most) });
 
     // The table of changes has said what each new server runs.
     let is_told = |finding: &&Finding| {
@@ -32,19 +53,21 @@ pub(super) fn render(report: &Report) -> String {
     if !new.is_empty() {
         let mut explained = HashSet::new();
         blocks.push(if report.base.is_some() { "### New findings" } else { "### Findings" }.to_owned());
-        blocks.extend(new.iter().map(|finding| in_full(finding, explained.insert(finding.rule))));
+        blocks.extend(new.iter().take(most).map(|finding| in_full(finding, explained.insert(finding.rule))));
+        blocks.extend(left_out(new.len(), most));
     }
-    blocks.extend(folded(&restated, "new server", "to look over"));
+    blocks.extend(folded(&restated, "new server", "to look over", most));
     blocks.extend(folded(
         &report.with_status(Status::Existing).collect::<Vec<_>>(),
         "finding",
         "already in the base, and not counted",
+        most,
     ));
-    blocks.extend(folded(&report.with_status(Status::Fixed).collect::<Vec<_>>(), "finding", "fixed"));
+    blocks.extend(folded(&report.with_status(Status::Fixed).collect::<Vec<_>>(), "finding", "fixed", most));
     blocks.join("\n\n") + "\n"
 }
 
-fn changes(report: &Report) -> Vec<String> {
+fn changes(report: &Report, most: usize) -> Vec<String> {
     let row = |change: &Change| {
         let mut what: Vec<String> = change
             .details
@@ -67,10 +90,10 @@ fn changes(report: &Report) -> Vec<String> {
     if rows.is_empty() {
         return vec!["No server has changed.".to_owned()];
     }
-    vec!["### What changed".to_owned(), table(["Change", "Server", "What", "File"], &rows)]
+    vec!["### What changed".to_owned(), table(["Change", "Server", "What", "File"], &rows, most)]
 }
 
-fn servers(report: &Report) -> Vec<String> {
+fn servers(report: &Report, most: usize) -> Vec<String> {
     let row = |server: &super::Server| {
         [
             Safe::join(server.scope.iter().chain([&server.name]), " > ").render(),
@@ -79,19 +102,24 @@ fn servers(report: &Report) -> Vec<String> {
         ]
     };
     let rows: Vec<_> = report.servers.iter().map(row).collect();
-    if rows.is_empty() { Vec::new() } else { vec!["### Servers".to_owned(), table(["Server", "Runs", "File"], &rows)] }
+    if rows.is_empty() {
+        Vec::new()
+    } else {
+        vec!["### Servers".to_owned(), table(["Server", "Runs", "File"], &rows, most)]
+    }
 }
 
 fn runs(runs: &Safe) -> String {
     if runs.as_str().is_empty() { "not in the config".to_owned() } else { runs.render() }
 }
 
-fn table<const N: usize>(header: [&str; N], rows: &[[String; N]]) -> String {
+fn table<const N: usize>(header: [&str; N], rows: &[[String; N]], most: usize) -> String {
     // A bar ends a cell even within a code span. A backslash before it must not undo its escape.
     let cell = |text: &String| text.replace("\\|", "\\ |").replace('|', "\\|");
     let line = |cells: Vec<String>| format!("| {} |", cells.join(" | "));
     let mut lines = vec![line(header.map(str::to_owned).to_vec()), format!("|{}", "---|".repeat(N))];
-    lines.extend(rows.iter().map(|row| line(row.iter().map(cell).collect())));
+    lines.extend(rows.iter().take(most).map(|row| line(row.iter().map(cell).collect())));
+    lines.extend(left_out(rows.len(), most).map(|note| format!("\n{note}")));
     lines.join("\n")
 }
 
@@ -105,9 +133,10 @@ fn in_full(finding: &Finding, with_reason: bool) -> String {
     format!("{}: {}.{why}<br>\n  **Fix:** {}", headline(finding), finding.message, sentence(finding.help.as_str()))
 }
 
-fn folded(findings: &[&Finding], noun: &'static str, what: &str) -> Option<String> {
-    let items: Vec<String> =
-        findings.iter().map(|finding| format!("{}: {}.", headline(finding), finding.message)).collect();
-    let summary = format!("{} {what}", Message::count(items.len(), noun));
-    (!items.is_empty()).then(|| format!("<details><summary>{summary}</summary>\n\n{}\n\n</details>", items.join("\n")))
+fn folded(findings: &[&Finding], noun: &'static str, what: &str, most: usize) -> Option<String> {
+    let lines = findings.iter().take(most).map(|finding| format!("{}: {}.", headline(finding), finding.message));
+    let lines: Vec<String> = lines.chain(left_out(findings.len(), most).map(|note| format!("- {note}"))).collect();
+    let summary = format!("{} {what}", Message::count(findings.len(), noun));
+    (!findings.is_empty())
+        .then(|| format!("<details><summary>{summary}</summary>\n\n{}\n\n</details>", lines.join("\n")))
 }

@@ -4,6 +4,7 @@
 
 mod build;
 mod github;
+mod gitlab;
 mod human;
 mod markdown;
 mod model;
@@ -12,9 +13,13 @@ mod snippet;
 mod wording;
 
 pub(crate) use build::Outcome;
+pub(crate) use github::error_annotation;
+pub(crate) use markdown::render as markdown_within;
 pub use model::{
     BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
 };
+pub(crate) use sarif::log_for_upload;
+pub(crate) use wording::sentence;
 
 /// A way to write a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -29,16 +34,27 @@ pub(crate) enum Format {
     Markdown,
     /// Annotations for GitHub Actions
     Github,
+    /// GitLab's Code Quality report
+    Codequality,
+    /// GitLab's SAST report
+    GitlabSast,
 }
 
 impl Format {
-    pub(crate) fn render(self, report: &Report, with_colour: bool) -> Result<String, serde_json::Error> {
-        Ok(match self {
+    pub(crate) fn render(self, report: &Report, with_colour: bool) -> String {
+        match self {
             Self::Human => human::render(report, with_colour),
-            Self::Json => serde_json::to_string_pretty(report)? + "\n",
-            Self::Sarif => serde_json::to_string_pretty(&sarif::log(report))? + "\n",
-            Self::Markdown => markdown::render(report),
+            Self::Json => as_json(report),
+            Self::Sarif => as_json(&sarif::log(report)),
+            Self::Markdown => markdown::render(report, usize::MAX),
+            Self::Codequality => as_json(&gitlab::code_quality(report)),
+            Self::GitlabSast => as_json(&gitlab::sast(report, jiff::Timestamp::now())),
             Self::Github => github::render(report),
-        })
+        }
     }
+}
+
+#[expect(clippy::expect_used, reason = "it fails only on a map whose keys are not strings, and these types have none")]
+pub(crate) fn as_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("a report is JSON") + "\n"
 }

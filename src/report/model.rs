@@ -216,6 +216,12 @@ pub struct Location {
     pub(crate) source: (Safe, String),
 }
 
+impl Counts {
+    pub(crate) fn total(&self) -> usize {
+        self.critical + self.high + self.medium + self.low
+    }
+}
+
 impl BaseOrigin {
     pub(crate) fn commit(revision: &str, id: String) -> Self {
         Self { commit: Some(id), name: Some(Safe::harmless(revision)) }
@@ -249,6 +255,11 @@ impl Report {
                 hidden
             ));
         }
+    }
+
+    /// Whether a reviewer has anything to read.
+    pub(crate) fn has_news(&self) -> bool {
+        self.summary.changes + self.summary.new.total() > 0 || self.files.iter().any(|file| file.moved_from.is_some())
     }
 
     pub(super) fn with_status(&self, status: Status) -> impl Iterator<Item = &Finding> {

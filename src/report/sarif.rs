@@ -17,6 +17,16 @@ const MOST_RESULTS: usize = 25_000;
 /// GitHub's own line hash is left to its uploader: it is a weak hash of the very text that may be a secret.
 const FINGERPRINT_KEY: &str = "mcplatchId/v1";
 
+/// GitHub's REST API, unlike its uploader, adds no line hash, and tracks alerts by nothing else.
+pub(crate) fn log_for_upload(report: &Report) -> sarif::Sarif {
+    let mut log = log(report);
+    let results = log.runs.iter_mut().flat_map(|run| run.results.iter_mut().flatten());
+    for prints in results.filter_map(|result| result.partial_fingerprints.as_mut()) {
+        prints.extend(prints.get(FINGERPRINT_KEY).map(|id| ("primaryLocationLineHash".to_owned(), format!("{id}:1"))));
+    }
+    log
+}
+
 pub(super) fn log(report: &Report) -> sarif::Sarif {
     // Existing findings stay in, or GitHub would close their alerts as fixed. Two symlinks to one file give one result.
     let mut seen = HashSet::new();

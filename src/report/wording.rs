@@ -102,7 +102,7 @@ impl Detail {
 }
 
 /// `text` as a sentence: with a capital and a full stop.
-pub(super) fn sentence(text: &str) -> String {
+pub(crate) fn sentence(text: &str) -> String {
     let mut sentence = format!("{}.", text.trim_end_matches('.'));
     if let Some(first) = sentence.get_mut(..1) {
         first.make_ascii_uppercase();

@@ -13,6 +13,11 @@ use crate::gate;
 use crate::report::{Outcome, Report};
 use crate::rule::{judge_changes, judge_configs};
 
+/// The root of the tree that `request` scans.
+pub(crate) fn root(request: &Request) -> Result<std::path::PathBuf, Error> {
+    paths::locate(request).map(|located| located.root)
+}
+
 pub(crate) fn scan(request: &Request) -> Result<Report, Error> {
     let trees::Inventories { head, base, notices } = trees::read(request)?;
 

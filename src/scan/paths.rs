@@ -28,7 +28,9 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
         anchors.iter().map(|path| folder(path)).reduce(|a, b| common_ancestor(&a, &b)).unwrap_or_default()
     };
     let repository = find_root(&common(Path::to_owned));
-    let (is_repository, root) = (repository.is_some(), repository.unwrap_or_else(|| common(folder_of)));
+    let given_root =
+        request.root.as_deref().map(canonical).transpose()?.filter(|root| common(Path::to_owned).starts_with(root));
+    let (is_repository, root) = (repository.is_some(), repository.or(given_root).unwrap_or_else(|| common(folder_of)));
 
     let mut located =
         Located { root, is_repository, scope: Scope::default(), configs: Vec::new(), outside: Vec::new() };

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use crate::finding::Severity;
+use crate::snapshot::{ObjectId, Remote};
 
 /// What to scan, and how to judge it.
 pub(crate) struct Request {
@@ -8,6 +10,8 @@ pub(crate) struct Request {
     pub(crate) paths: Vec<PathBuf>,
     /// Files that must be configs.
     pub(crate) configs: Vec<PathBuf>,
+    /// The tree's root, where there is no `.git` to tell it.
+    pub(crate) root: Option<PathBuf>,
     pub(crate) base: Base,
     /// `None` never fails.
     pub(crate) fail_on: Option<Severity>,
@@ -20,8 +24,17 @@ pub(crate) enum Base {
     /// The merge base of this revision and HEAD.
     Revision(String),
     Folder(PathBuf),
-    /// Scan the index, and compare it with HEAD or with the merge base of this revision.
-    Staged(Option<String>),
+    /// Scan the index, and compare it with HEAD or with the merge base of `from`.
+    Staged {
+        from: Option<String>,
+        is_hook: bool,
+    },
+    /// This very commit: from the clone if it is there, or else from `remote`.
+    Commit {
+        id: ObjectId,
+        remote: Rc<dyn Remote>,
+        help: &'static str,
+    },
 }
 
 impl Default for Request {
@@ -29,6 +42,7 @@ impl Default for Request {
         Self {
             paths: Vec::new(),
             configs: Vec::new(),
+            root: None,
             base: Base::None,
             fail_on: Some(Severity::High),
             with_snippets: false,

@@ -6,7 +6,7 @@ use super::paths::{self, Located};
 use super::{Base, Error, Request};
 use crate::client::{Inventory, Scope};
 use crate::report::BaseOrigin;
-use crate::snapshot::{Commit, Folder, Mounted, ReadError, Repository, Snapshot};
+use crate::snapshot::{Commit, Folder, Local, Mounted, ObjectId, ReadError, Remote, Repository, Snapshot};
 use crate::text::{Message, Safe, message};
 
 pub(super) struct Inventories {
@@ -30,10 +30,25 @@ pub(super) fn read(request: &Request) -> Result<Inventories, Error> {
             let base = read_commit(&repository.merge_base(revision)?, revision, &located.scope)?;
             (read_head(&work_tree(&repository, &located.scope), &located.scope)?, Some(base))
         }
-        Base::Staged(revision) => {
-            let repository = repository(&located, "`--staged`")?;
-            let head = read_head(&repository.staged()?, &located.scope)?;
-            (head, staged_base(&repository, revision.as_deref(), &located.scope, &mut notices)?)
+        Base::Staged { from, is_hook } => match repository(&located, "`--staged`") {
+            // A hook's container may have a worktree without its repository. It still has the files.
+            Err(_) if *is_hook => (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, None),
+            opened => {
+                let mut repository = opened?;
+                if *is_hook {
+                    repository.use_index_being_committed()?;
+                }
+                let head = read_head(&repository.staged()?, &located.scope)?;
+                (head, staged_base(&repository, from.as_deref(), &located.scope, &mut notices)?)
+            }
+        },
+        Base::Commit { id, remote, help } => {
+            let snapshot = files_on_disk(&located, &mut notices);
+            let head = read_head(&*snapshot, &located.scope)?;
+            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &head).map_err(|cause| {
+                Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
+            })?;
+            (head, Some((BaseOrigin::commit(id.as_str(), id.as_str().to_owned()), base)))
         }
     };
     require_configs(&head, &located.configs)?;
@@ -96,6 +111,25 @@ fn read_commit(commit: &Commit, revision: &str, scope: &Scope) -> Result<(BaseOr
     Ok((BaseOrigin::commit(revision, commit.id()), inventory))
 }
 
+fn read_commit_from_anywhere(
+    id: &ObjectId,
+    remote: &dyn Remote,
+    located: &Located,
+    head: &dyn Snapshot,
+    found: &Inventory,
+) -> Result<Inventory, Message> {
+    let repository = located.is_repository.then(|| Repository::open(&located.root).ok()).flatten();
+    // A partial clone has the commit and not all its files.
+    let local =
+        repository.as_ref().and_then(|repository| Inventory::read(&repository.commit(id)?, &located.scope).ok());
+    if let Some(inventory) = local {
+        return Ok(inventory);
+    }
+    let configs: Vec<String> = found.configs.iter().map(|config| config.path.clone()).collect();
+    let snapshot = remote.snapshot(id, Local { head, repository: repository.as_ref(), configs: &configs })?;
+    Inventory::read(&*snapshot, &located.scope).map_err(|error| error.cause())
+}
+
 /// `folder` is a copy of the tree's root, or of the one folder that is scanned.
 fn read_base_folder(folder: &Path, located: &mut Located) -> Result<(BaseOrigin, Inventory), Error> {
     let root = paths::canonical(folder)?;
@@ -146,6 +180,7 @@ fn require_configs(inventory: &Inventory, paths: &[String]) -> Result<(), Error>
 }
 
 fn incomplete_clone(side: &'static str, error: &ReadError) -> Error {
-    Error::new(message!("{} cannot be read: {}", side, error.cause()))
-        .with_help("clone without `--filter`, or export the base and compare with `--base-dir DIR`")
+    Error::new(message!("{} cannot be read: {}", side, error.cause())).with_help(
+        "clone without `--filter` or a sparse checkout, or export the base and compare with `--base-dir DIR`",
+    )
 }

@@ -3,7 +3,7 @@ use std::rc::Rc;
 use git2::Oid;
 
 use super::{Kind, LARGEST_FILE, ReadError, Snapshot, name};
-use crate::text::{Safe, path};
+use crate::text::{Safe, message, path};
 
 /// The tree of a commit.
 pub(crate) struct Commit {
@@ -70,7 +70,7 @@ pub(super) fn read_blob(git: &git2::Repository, blob: Oid, path: &str) -> Result
     Ok(objects.read(blob).map_err(|_| missing(path))?.data().to_vec())
 }
 
-pub(super) fn kind_of_mode(mode: u32) -> Kind {
+pub(crate) fn kind_of_mode(mode: u32) -> Kind {
     match mode & 0o170_000 {
         0o040_000 => Kind::Folder,
         0o120_000 => Kind::Symlink,
@@ -80,5 +80,8 @@ pub(super) fn kind_of_mode(mode: u32) -> Kind {
 }
 
 fn missing(path: &str) -> ReadError {
-    ReadError::MissingObject(Safe::harmless(if path.is_empty() { "." } else { path }))
+    ReadError::Unavailable(message!(
+        "this clone lacks the git object of {}",
+        Safe::harmless(if path.is_empty() { "." } else { path })
+    ))
 }

@@ -8,16 +8,18 @@ mod index;
 mod links;
 mod mounted;
 pub(crate) mod name;
+mod objects;
 mod repository;
 mod work_tree;
 
-pub(crate) use commit::Commit;
+pub(crate) use commit::{Commit, kind_of_mode};
 pub(crate) use folder::Folder;
 pub(crate) use links::{Resolved, resolve};
 pub(crate) use mounted::Mounted;
+pub(crate) use objects::{ObjectId, TreeEntry};
 pub(crate) use repository::{GitError, Repository, find_root};
 
-use crate::text::{Message, Safe, message};
+use crate::text::Message;
 
 pub(crate) const LARGEST_FILE: u64 = 64 << 20;
 
@@ -51,13 +53,27 @@ pub(crate) trait Snapshot {
     }
 }
 
+/// A forge, which holds the commits that a shallow clone lacks.
+pub(crate) trait Remote {
+    fn snapshot<'a>(&'a self, commit: &ObjectId, local: Local<'a>) -> Result<Box<dyn Snapshot + 'a>, Message>;
+}
+
+/// What is at hand, and need not be fetched.
+#[derive(Clone, Copy)]
+pub(crate) struct Local<'a> {
+    pub(crate) head: &'a dyn Snapshot,
+    pub(crate) repository: Option<&'a Repository>,
+    /// The paths of the head's configs.
+    pub(crate) configs: &'a [String],
+}
+
 pub(crate) enum ReadError {
     /// Holds the size.
     TooLarge(u64),
     NotAFile,
     Io(std::io::Error),
-    /// Git lists an object that this clone does not hold or cannot decode.
-    MissingObject(Safe),
+    /// The file exists and its content cannot be had: the clone lacks it, or the forge did not answer.
+    Unavailable(Message),
 }
 
 impl ReadError {
@@ -66,7 +82,7 @@ impl ReadError {
             Self::TooLarge(_) => "it is larger than 64 MiB".into(),
             Self::NotAFile => "it is not a regular file".into(),
             Self::Io(error) => Message::of_io(error),
-            Self::MissingObject(path) => message!("this clone lacks the git object of {}", path),
+            Self::Unavailable(cause) => cause.clone(),
         }
     }
 }

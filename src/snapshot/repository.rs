@@ -39,7 +39,7 @@ fn work_tree_from_environment() -> Option<PathBuf> {
 
 pub(crate) struct Repository {
     root: PathBuf,
-    git: Rc<git2::Repository>,
+    pub(super) git: Rc<git2::Repository>,
     index: git2::Index,
 }
 
@@ -81,6 +81,34 @@ impl Repository {
             });
         }
         Ok(Index::new(Rc::clone(&self.git), &self.index))
+    }
+
+    /// For a hook in a container, which is not told `GIT_INDEX_FILE`. While a hook runs, `git commit PATH`
+    /// stages into `next-index-PID.lock` and `git commit -a` into `index.lock`.
+    pub(crate) fn use_index_being_committed(&mut self) -> Result<(), GitError> {
+        let files = self.git.path().read_dir().into_iter().flatten().flatten();
+        let partial =
+            files.filter(|file| file.file_name().to_str().is_some_and(|name| name.starts_with("next-index-")));
+        let newest = partial.max_by_key(|file| file.metadata().and_then(|metadata| metadata.modified()).ok());
+        let whole = self.git.path().join("index.lock");
+        if index_from_environment(&self.root).is_none() && whole.is_file() {
+            let file = newest.map_or(whole, |file| file.path());
+            self.index =
+                git2::Index::open(&file).map_err(|error| unsupported("the index that is being committed", &error))?;
+        }
+        Ok(())
+    }
+
+    /// The branch that `origin` checks out, or else the current one.
+    pub(crate) fn default_branch(&self) -> Option<String> {
+        let branch = |name: &str, prefix: &str| {
+            Some(self.git.find_reference(name).ok()?.symbolic_target().ok()??.strip_prefix(prefix)?.to_owned())
+        };
+        let local = |name: &&str| self.git.find_branch(name, git2::BranchType::Local).is_ok();
+        let usual = || ["main", "master"].into_iter().find(local).map(str::to_owned);
+        branch("refs/remotes/origin/HEAD", "refs/remotes/origin/")
+            .or_else(usual)
+            .or_else(|| branch("HEAD", "refs/heads/"))
     }
 
     /// Whether the index differs from `commit`.
@@ -134,7 +162,7 @@ impl Repository {
         }
     }
 
-    fn snapshot_of(&self, commit: &git2::Commit<'_>) -> Commit {
+    pub(super) fn snapshot_of(&self, commit: &git2::Commit<'_>) -> Commit {
         Commit { git: Rc::clone(&self.git), id: commit.id(), tree: commit.tree_id() }
     }
 }

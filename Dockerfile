@@ -1,0 +1,39 @@
+ARG BUILDER=rust:1.95-bookworm
+
+FROM ${BUILDER} AS build
+# GitLab runs a job's script with the image's own sh and grep.
+RUN test -x /bin/busybox || (apt-get update && apt-get install -y --no-install-recommends busybox-static)
+WORKDIR /build
+# With an explicit target, the flag applies to the binary and not to build scripts.
+ENV RUSTFLAGS="-C target-feature=+crt-static"
+
+# The dependencies get a layer of their own, which outlasts a change to the source.
+COPY Cargo.toml Cargo.lock ./
+RUN mkdir src && echo 'fn main() {}' > src/main.rs \
+    && cargo build --release --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
+    && rm -r src
+
+COPY src src
+COPY templates templates
+# What `mcplatch init` names in the files that it writes. The release workflow sets both.
+ARG MCPLATCH_SOURCE=
+ARG MCPLATCH_IMAGE=
+RUN touch src/main.rs \
+    && cargo build --release --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
+    && mkdir -p /out/bin /out/etc/ssl/certs /out/src \
+    && mkdir -m 1777 /out/tmp \
+    && cp target/*-unknown-linux-gnu/release/mcplatch /bin/busybox /out/bin/ \
+    && for applet in $(/bin/busybox --list); do [ -e "/out/bin/$applet" ] || ln -s busybox "/out/bin/$applet"; done \
+    && cp /etc/ssl/certs/ca-certificates.crt /out/etc/ssl/certs/
+
+# The last stage is the default: the build that has no code to start a process.
+FROM scratch AS static
+LABEL org.opencontainers.image.title="mcplatch" \
+      org.opencontainers.image.description="A security gate for the MCP servers that a repository hands to AI agents" \
+      org.opencontainers.image.licenses="MIT OR Apache-2.0"
+COPY --from=build /out/ /
+COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mcplatch/
+ENV PATH=/bin
+# No USER: GitHub's mounts are writable only by root. Any `--user` works.
+WORKDIR /src
+ENTRYPOINT ["/bin/mcplatch"]

@@ -1,0 +1,41 @@
+name: mcplatch
+description: Fail a pull request for the MCP server risks that it brings. Runs none of the configs.
+branding:
+  icon: lock
+  color: purple
+
+inputs:
+  path:
+    description: The folders to scan, one a line, relative to the workspace.
+    default: .
+  fail-on:
+    description: critical, high, medium, low or never. If empty, high; critical where there is no base.
+    default: ""
+  comment:
+    description: auto keeps one comment on the pull request if the token may write; never does not try.
+    default: auto
+  sarif-file:
+    description: Write a SARIF report to this file.
+    default: ""
+  upload-sarif:
+    description: If true, upload the findings to code scanning. Needs the permission security-events write.
+    default: "false"
+  token:
+    description: Reads the base where the clone lacks it, and writes the comment and the upload.
+    default: ${{ github.token }}
+
+outputs:
+  verdict:
+    description: pass, fail or error.
+  new-findings:
+    description: The number of new findings, at any severity.
+  changes:
+    description: The number of changes.
+  sarif-file:
+    description: The SARIF report, relative to the workspace; empty if none was asked for.
+
+runs:
+  using: docker
+  # A release tag names the published image here, by digest. Any other revision builds it.
+  image: Dockerfile
+  args: [ci]

@@ -1,0 +1,96 @@
+//! GitLab CI: the base, the two reports and the note.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use super::{Checkout, Comparison, Job, Settings, commit_variable, files, variable};
+use crate::remote::{GitLab, Token};
+use crate::report::{Format, Report};
+use crate::scan::{Base, Error};
+use crate::snapshot::ObjectId;
+use crate::text::message;
+
+const HELP: &str = "add `GIT_DEPTH: \"0\"` under the job's `variables:`";
+const REPORTS: [(Format, &str); 2] =
+    [(Format::Codequality, "gl-code-quality-report.json"), (Format::GitlabSast, "gl-sast-report.json")];
+const LARGEST_NOTE: usize = 1_000_000;
+
+pub(super) struct Pipeline;
+
+fn api(project: Option<String>, token: Option<Token>) -> GitLab {
+    GitLab::new(&variable("CI_API_V4_URL").unwrap_or_default(), &project.unwrap_or_default(), token)
+}
+
+fn access_token() -> Option<Token> {
+    variable("MCPLATCH_GITLAB_TOKEN").map(Token::Access)
+}
+
+fn required_commit(name: &'static str) -> Result<ObjectId, Error> {
+    commit_variable(name)
+        .ok_or_else(|| Error::new(message!("`{}` does not name a commit, as it does in such a pipeline", name)))
+}
+
+impl Job for Pipeline {
+    fn input(&self, name: &str) -> Option<String> {
+        variable(&format!("MCPLATCH_{}", name.to_ascii_uppercase().replace('-', "_")))
+    }
+
+    fn workspace(&self) -> PathBuf {
+        variable("CI_PROJECT_DIR").unwrap_or_else(|| ".".to_owned()).into()
+    }
+
+    fn comparison(&self, checkout: &Checkout) -> Result<Comparison, Error> {
+        // A fork's job can read its own project, which has the commit that the branch started from.
+        let project = variable("CI_PROJECT_ID").or_else(|| variable("CI_MERGE_REQUEST_PROJECT_ID"));
+        let gitlab = api(project, variable("CI_JOB_TOKEN").map(Token::Job).or_else(access_token));
+        let base = if variable("CI_MERGE_REQUEST_IID").is_some() {
+            match variable("CI_MERGE_REQUEST_EVENT_TYPE").as_deref() {
+                // HEAD has the target merged in, so the diff base would blame the request for the target's changes.
+                Some("merged_result" | "merge_train") => required_commit("CI_MERGE_REQUEST_TARGET_BRANCH_SHA")?,
+                _ => required_commit("CI_MERGE_REQUEST_DIFF_BASE_SHA")?,
+            }
+        } else if let Some(target) = commit_variable("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA") {
+            return Ok(Comparison::With(Base::Revision(target.as_str().to_owned())));
+        } else if variable("CI_PIPELINE_SOURCE").as_deref() != Some("push") || variable("CI_COMMIT_TAG").is_some() {
+            return Ok(Comparison::None("this pipeline has no base"));
+        } else {
+            let is_default_branch = variable("CI_COMMIT_BRANCH") == variable("CI_DEFAULT_BRANCH");
+            let fork_point = commit_variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA").filter(|_| !is_default_branch);
+            match (fork_point, commit_variable("CI_COMMIT_BEFORE_SHA")) {
+                (Some(fork_point), _) => fork_point,
+                (None, None) => return Ok(Comparison::None("this push has no commit before it")),
+                (None, Some(before)) if checkout.is_gone(&before, false, |commit| gitlab.find_commit(commit)) => {
+                    return Ok(Comparison::None("the commit before this push is gone"));
+                }
+                (None, Some(before)) => before,
+            }
+        };
+        Ok(Comparison::With(Base::Commit { id: base, remote: Rc::new(gitlab), help: HELP }))
+    }
+
+    fn publish(&self, report: &mut Report, _: &Checkout, settings: &Settings) -> Result<(), Error> {
+        let merge_request = variable("CI_MERGE_REQUEST_IID").and_then(|number| number.parse().ok());
+        if let (Some(number), Some(token)) = (merge_request, access_token()) {
+            let gitlab = api(variable("CI_MERGE_REQUEST_PROJECT_ID"), Some(token));
+            settings.comment(report, LARGEST_NOTE, |comment| {
+                gitlab.keep_note(number, comment).map_err(|failure| failure.cause)
+            });
+        }
+        let workspace = self.workspace();
+        let [quality, sast] =
+            REPORTS.map(|(format, file)| files::write_report(&workspace, file, &format.render(report, false)));
+        quality.and(sast).and(settings.write_sarif_file(&workspace, report))
+    }
+
+    fn commands(&self, _: &Report) -> String {
+        String::new()
+    }
+
+    /// A report that the change itself committed must not be uploaded as ours.
+    fn publish_error(&self, _: &Error) -> String {
+        for (_, file) in REPORTS {
+            let _ = std::fs::remove_file(self.workspace().join(file));
+        }
+        String::new()
+    }
+}

@@ -1,0 +1,147 @@
+//! `mcplatch init`.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::Path;
+use std::process::ExitCode;
+
+use super::output;
+use crate::scan::Error;
+use crate::snapshot::{Repository, find_root};
+
+const WORKFLOW: &str = include_str!("workflow.yml");
+const GITLAB_JOBS: &str = include_str!("../../../templates/mcplatch.yml");
+const GITLAB_PIPELINE: &str = include_str!("gitlab-ci.yml");
+const HOOK: &str = include_str!("pre-commit-config.yaml");
+/// What the templates have where mcplatch's own repository and image go.
+const UNKNOWN_REPOSITORY: &str = "OWNER/mcplatch";
+const OWN_IMAGE: &str = "$CI_REGISTRY_IMAGE/mcplatch:latest";
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// What to set up [default: the CI system that the repository has, and pre-commit if it has that]
+    #[arg(value_name = "WHAT")]
+    targets: Vec<Target>,
+    /// Where the Action and the hook are on GitHub
+    #[arg(long, value_name = "OWNER/REPO@REF", value_parser = source)]
+    source: Option<(String, String)>,
+    /// The container image for GitLab
+    #[arg(long, value_name = "IMAGE", value_parser = plain)]
+    image: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Target {
+    Github,
+    Gitlab,
+    PreCommit,
+}
+
+/// Text that means the same within YAML.
+fn plain(text: &str) -> Result<String, &'static str> {
+    let is_plain = text.starts_with(char::is_alphanumeric)
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-/@:".contains(c));
+    is_plain.then(|| text.to_owned()).ok_or("it may hold only letters, digits and . _ - / @ :")
+}
+
+fn source(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('@').filter(|(repository, _)| repository.contains('/'));
+    let (repository, revision) = parts.ok_or("expected OWNER/REPO@REF")?;
+    Ok((plain(repository)?, plain(revision)?))
+}
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
+    let here = Path::new(".").canonicalize().map_err(|error| Error::of_io("open", ".".as_ref(), &error))?;
+    let root = find_root(&here).unwrap_or(here);
+    let has = |file: &str| root.join(file).exists();
+    let mut targets = arguments.targets.clone();
+    if targets.is_empty() {
+        targets.push(if has(".gitlab-ci.yml") { Target::Gitlab } else { Target::Github });
+        targets.extend(has(".pre-commit-config.yaml").then_some(Target::PreCommit));
+    }
+    // A release is built with both, and a build from source knows neither.
+    let known_source = arguments.source.clone().or_else(|| source(option_env!("MCPLATCH_SOURCE")?).ok());
+    let image = arguments.image.clone().or_else(|| plain(option_env!("MCPLATCH_IMAGE")?).ok());
+    let (repository, revision) =
+        known_source.clone().unwrap_or_else(|| (UNKNOWN_REPOSITORY.to_owned(), "main".to_owned()));
+    let branch = Repository::open(&root)
+        .ok()
+        .and_then(|repository| plain(&repository.default_branch()?).ok())
+        .unwrap_or_else(|| "main".to_owned());
+    let fill = |template: &str| {
+        template
+            .replace("REVISION", &revision)
+            .replace("DEFAULT_BRANCH", &branch)
+            .replace(UNKNOWN_REPOSITORY, &repository)
+    };
+
+    let mut setup = Setup { root: &root, said: String::new(), guarded: Vec::new() };
+    if targets.contains(&Target::Github) {
+        setup.create(".github/workflows/mcplatch.yml", &fill(WORKFLOW), None)?;
+    }
+    if targets.contains(&Target::Gitlab) {
+        setup.create(
+            ".gitlab/mcplatch.yml",
+            &GITLAB_JOBS.replace(OWN_IMAGE, image.as_deref().unwrap_or(OWN_IMAGE)),
+            None,
+        )?;
+        setup.create(".gitlab-ci.yml", GITLAB_PIPELINE, Some("include:"))?;
+    }
+    if targets.contains(&Target::PreCommit) {
+        setup.create(".pre-commit-config.yaml", &fill(HOOK), Some("  - repo:"))?;
+    }
+    let mut said = setup.finish();
+    if known_source.is_none() && targets.iter().any(|target| *target != Target::Gitlab) {
+        said += "\nThis build does not know where mcplatch is hosted. Replace OWNER/mcplatch with the repository that has your copy.\n";
+    }
+    if image.is_none() && targets.contains(&Target::Gitlab) {
+        let _ = writeln!(
+            said,
+            "\nThe jobs run the image {OWN_IMAGE}. Build it from mcplatch's Dockerfile and push it there."
+        );
+    }
+    output::print(&said, false).map(|()| ExitCode::SUCCESS)
+}
+
+struct Setup<'a> {
+    root: &'a Path,
+    said: String,
+    /// The files by which a change could turn the gate off.
+    guarded: Vec<&'static str>,
+}
+
+impl Setup<'_> {
+    /// If the file is the user's too, `own_part` starts what they have to add to it.
+    fn create(&mut self, file: &'static str, content: &str, own_part: Option<&str>) -> Result<(), Error> {
+        self.guarded.push(file);
+        let path = self.root.join(file);
+        let created =
+            path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::File::create_new(&path));
+        let names_us = || std::fs::read(&path).is_ok_and(|text| crate::text::decode(text).contains("mcplatch"));
+        self.said += &match (
+            created.and_then(|mut new| new.write_all(content.as_bytes())),
+            own_part.and_then(|start| content.find(start)),
+        ) {
+            (Ok(()), _) => format!("Wrote {file}\n"),
+            (Err(error), _) if error.kind() != std::io::ErrorKind::AlreadyExists => {
+                return Err(Error::of_io("write", file.as_ref(), &error));
+            }
+            (Err(_), Some(start)) if !names_us() => {
+                format!("Left {file} as it is. Add this to it:\n\n{}\n", &content[start..])
+            }
+            (Err(_), _) => format!("Left {file} as it is\n"),
+        };
+        Ok(())
+    }
+
+    fn finish(mut self) -> String {
+        self.said +=
+            "\nA change can edit these files, so have each reviewed. Add to CODEOWNERS, with your own team:\n\n";
+        self.guarded.push("CODEOWNERS");
+        for file in self.guarded {
+            let anchor = if file == "CODEOWNERS" { "" } else { "/" };
+            let _ = writeln!(self.said, "{anchor}{file} @ORG/security");
+        }
+        self.said
+    }
+}

@@ -1,0 +1,5 @@
+repos:
+  - repo: https://github.com/OWNER/mcplatch
+    rev: "REVISION"
+    hooks:
+      - id: mcplatch

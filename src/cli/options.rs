@@ -1,0 +1,101 @@
+//! The options that `scan` and `ci` share.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::NO_VERDICT;
+use super::output::{Destinations, print_error};
+use crate::finding::Severity;
+use crate::gate::Verdict;
+use crate::report::Report;
+use crate::scan::{Base, Error, Request};
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    /// Folders or files to scan [default: .]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Scan this file as a config, whatever its name; repeatable
+    #[arg(long = "config", value_name = "FILE")]
+    configs: Vec<PathBuf>,
+    /// Fail on a new finding of this severity or above [default: high]
+    #[arg(long, value_name = "SEVERITY")]
+    pub(super) fail_on: Option<Threshold>,
+
+    /// Compare the work tree with the merge base of REF and HEAD
+    #[arg(long, value_name = "REF", group = "comparison", help_heading = "Comparison")]
+    base: Option<String>,
+    /// Compare with a folder; needs no git
+    #[arg(long, value_name = "DIR", group = "comparison", help_heading = "Comparison")]
+    base_dir: Option<PathBuf>,
+    /// Compare the index with HEAD
+    #[arg(long, group = "comparison", help_heading = "Comparison")]
+    staged: bool,
+
+    #[command(flatten)]
+    pub(super) destinations: Destinations,
+    /// Show only this server; repeatable. The verdict does not change
+    #[arg(long = "server", value_name = "NAME")]
+    servers: Vec<String>,
+    /// Show only findings of this severity or above. The verdict does not change
+    #[arg(long, value_name = "SEVERITY", default_value = "low", value_parser = severity())]
+    severity: Severity,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum Threshold {
+    Critical,
+    High,
+    Medium,
+    Low,
+    Never,
+}
+
+impl Threshold {
+    pub(super) fn severity(self) -> Option<Severity> {
+        match self {
+            Self::Critical => Some(Severity::Critical),
+            Self::High => Some(Severity::High),
+            Self::Medium => Some(Severity::Medium),
+            Self::Low => Some(Severity::Low),
+            Self::Never => None,
+        }
+    }
+}
+
+fn severity() -> impl clap::builder::TypedValueParser<Value = Severity> {
+    use clap::builder::{PossibleValuesParser, TypedValueParser as _};
+    PossibleValuesParser::new(Severity::ALL.map(Severity::as_str))
+        .map(|name| Severity::ALL.into_iter().find(|severity| severity.as_str() == name).unwrap_or(Severity::Low))
+}
+
+impl Options {
+    pub(super) fn request(&self) -> Request {
+        let from = std::env::var("PRE_COMMIT_FROM_REF").ok().filter(|revision| !revision.is_empty());
+        let base = match (&self.base, &self.base_dir) {
+            (Some(revision), _) => Base::Revision(revision.clone()),
+            (_, Some(folder)) => Base::Folder(folder.clone()),
+            _ if self.staged => Base::Staged { from, is_hook: false },
+            _ => Base::None,
+        };
+        Request {
+            paths: self.paths.clone(),
+            configs: self.configs.clone(),
+            root: None,
+            base,
+            fail_on: self.fail_on.unwrap_or(Threshold::High).severity(),
+            with_snippets: self.destinations.wants_snippets(),
+        }
+    }
+
+    /// Writes the report where the options ask for it. `published` is how any other writing went.
+    pub(super) fn finish(&self, mut report: Report, is_quiet: bool, published: Result<(), Error>) -> ExitCode {
+        report.narrow(&self.servers, self.severity);
+        let written = self.destinations.write(&report, is_quiet).inspect_err(print_error);
+        ExitCode::from(match (report.verdict, published.inspect_err(print_error).and(written)) {
+            (Verdict::Fail, _) => 1,
+            (Verdict::Pass, Ok(())) => 0,
+            _ => NO_VERDICT,
+        })
+    }
+}

@@ -1,0 +1,112 @@
+//! GitHub's REST API: the connection, and questions about commits.
+
+use std::cell::OnceCell;
+
+use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
+use octocrab::Octocrab;
+use serde::Deserialize;
+
+use super::http::{Failure, Http, Reply};
+use crate::snapshot::ObjectId;
+
+pub(super) const JSON: &str = "application/vnd.github+json";
+
+pub(crate) struct GitHub {
+    /// On Enterprise Server it has a path.
+    pub(super) api_url: String,
+    /// `owner/name`.
+    repository: String,
+    token: Option<String>,
+    connection: OnceCell<Result<(Http, Octocrab), Failure>>,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    sha: String,
+}
+
+impl Object {
+    fn id(&self) -> Result<ObjectId, Failure> {
+        ObjectId::parse(&self.sha).ok_or_else(|| Failure::of("the API gave something else for a commit's id".into()))
+    }
+}
+
+impl GitHub {
+    pub(crate) fn new(api_url: &str, repository: String, token: Option<String>) -> Self {
+        Self { api_url: api_url.trim_end_matches('/').to_owned(), repository, token, connection: OnceCell::new() }
+    }
+
+    pub(crate) fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
+    pub(crate) fn parents(&self, commit: &ObjectId) -> Result<Vec<ObjectId>, Failure> {
+        #[derive(Deserialize)]
+        struct Commit {
+            parents: Vec<Object>,
+        }
+        self.get(&format!("git/commits/{}", commit.as_str()))?
+            .json::<Commit>()?
+            .parents
+            .iter()
+            .map(Object::id)
+            .collect()
+    }
+
+    pub(crate) fn common_ancestor(&self, base: &ObjectId, head: &ObjectId) -> Result<ObjectId, Failure> {
+        #[derive(Deserialize)]
+        struct Comparison {
+            merge_base_commit: Object,
+        }
+        self.get(&format!("compare/{}...{}?per_page=1", base.as_str(), head.as_str()))?
+            .json::<Comparison>()?
+            .merge_base_commit
+            .id()
+    }
+
+    /// The URL of something within the repository.
+    pub(super) fn url(&self, route: &str) -> String {
+        format!("{}/repos/{}/{route}", self.api_url, self.repository)
+    }
+
+    pub(super) fn get(&self, route: &str) -> Result<Reply, Failure> {
+        self.send(&Method::GET, &self.url(route), JSON, None)
+    }
+
+    pub(super) fn send(
+        &self,
+        method: &Method,
+        url: &str,
+        accept: &str,
+        body: Option<&serde_json::Value>,
+    ) -> Result<Reply, Failure> {
+        let (http, octocrab) = self.connection.get_or_init(|| self.connect()).as_ref().map_err(Failure::clone)?;
+        let request = http::Request::builder()
+            .method(method)
+            .uri(url)
+            .header(ACCEPT, accept)
+            .header(CONTENT_TYPE, "application/json")
+            .header(USER_AGENT, "mcplatch")
+            .header("x-github-api-version", "2022-11-28")
+            .body(body.map(ToString::to_string).unwrap_or_default())
+            .map_err(|error| Failure::of_error(&error))?;
+        http.send(method, async || octocrab.execute(request.clone()).await)
+    }
+
+    fn connect(&self) -> Result<(Http, Octocrab), Failure> {
+        let http = Http::new()?;
+        let mut builder = Octocrab::builder()
+            .base_uri(&self.api_url)
+            .map_err(|_| Failure::of("`GITHUB_API_URL` is not a URL".into()))?;
+        if let Some(token) = &self.token {
+            // octocrab would panic on it.
+            http::HeaderValue::from_str(token)
+                .map_err(|_| Failure::of("the token holds a character that no token has".into()))?;
+            builder = builder.personal_token(token.clone());
+        }
+        let built = http.runtime.block_on(async { builder.build_with_reqwest(http.client.clone()) });
+        let octocrab = built.map_err(|error| Failure::of_error(&error))?;
+        Ok((http, octocrab))
+    }
+}

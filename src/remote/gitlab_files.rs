@@ -1,0 +1,79 @@
+//! A commit on GitLab as a snapshot. A job token cannot list a tree, so the head says which files to ask for,
+//! and a config that the change deletes goes unseen.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use super::http::Failure;
+use super::{GitLab, SEGMENT};
+use crate::snapshot::{Kind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, name};
+use crate::text::{Message, Safe, message, path};
+
+struct GitLabFiles<'a> {
+    gitlab: &'a GitLab,
+    commit: ObjectId,
+    local: Local<'a>,
+    fetched: RefCell<HashMap<String, Option<Vec<u8>>>>,
+}
+
+impl Remote for GitLab {
+    fn snapshot<'a>(&'a self, commit: &ObjectId, local: Local<'a>) -> Result<Box<dyn Snapshot + 'a>, Message> {
+        // Only once the commit is known to be in reach does a 404 mean that a file is not in it.
+        self.find_commit(commit).map_err(|failure| failure.cause)?;
+        Ok(Box::new(GitLabFiles { gitlab: self, commit: commit.clone(), local, fetched: RefCell::default() }))
+    }
+}
+
+impl GitLabFiles<'_> {
+    fn fetch(&self, path: &str) -> Result<Option<Vec<u8>>, ReadError> {
+        if let Some(known) = self.fetched.borrow().get(path) {
+            return Ok(known.clone());
+        }
+        let file = percent_encoding::percent_encode(&name::to_bytes(path), SEGMENT).to_string();
+        let content = match self.gitlab.get(&format!("repository/files/{file}/raw?ref={}", self.commit.as_str())) {
+            Ok(reply) => Some(reply.body),
+            Err(Failure { status: Some(404), cause })
+                if !cause.as_str().contains("Project") && !cause.as_str().contains("Commit") =>
+            {
+                None
+            }
+            Err(failure) => {
+                return Err(ReadError::Unavailable(message!(
+                    "{} could not be fetched: {}",
+                    Safe::harmless(path),
+                    failure.cause
+                )));
+            }
+        };
+        self.fetched.borrow_mut().insert(path.to_owned(), content.clone());
+        Ok(content)
+    }
+}
+
+impl Snapshot for GitLabFiles<'_> {
+    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> Result<(), ReadError> {
+        self.local
+            .configs
+            .iter()
+            .filter(|config| path::within(folder, config).is_some())
+            .for_each(|config| visit(config, Kind::File));
+        Ok(())
+    }
+
+    fn kind(&self, path: &str) -> Result<Option<Kind>, ReadError> {
+        let in_head = self.local.head.kind(path).ok().flatten();
+        if in_head == Some(Kind::Folder) {
+            return Ok(in_head);
+        }
+        // The API gives a symlink's text as if it were a file's.
+        let is_same_link = |content: &Vec<u8>| {
+            in_head == Some(Kind::Symlink) && self.local.head.read(path).is_ok_and(|link| link == *content)
+        };
+        Ok(self.fetch(path)?.map(|content| if is_same_link(&content) { Kind::Symlink } else { Kind::File }))
+    }
+
+    fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
+        let content = self.fetch(path)?.ok_or(ReadError::NotAFile)?;
+        if content.len() as u64 > LARGEST_FILE { Err(ReadError::TooLarge(content.len() as u64)) } else { Ok(content) }
+    }
+}

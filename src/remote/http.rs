@@ -1,0 +1,161 @@
+//! The HTTP client, and replies read to their end.
+
+use std::error::Error as StdError;
+use std::time::Duration;
+
+use http::{HeaderMap, Method, StatusCode};
+use http_body_util::{BodyExt, Limited};
+use serde::de::DeserializeOwned;
+
+use super::retry;
+use crate::snapshot::LARGEST_FILE;
+use crate::text::{Message, Safe, message};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// Each names a PEM file of CAs to trust beside the system's, which `SSL_CERT_FILE` replaces.
+const CA_VARIABLES: [&str; 3] = ["MCPLATCH_CA_FILE", "NODE_EXTRA_CA_CERTS", "CI_SERVER_TLS_CA_FILE"];
+
+pub(super) struct Http {
+    pub(super) runtime: tokio::runtime::Runtime,
+    pub(super) client: reqwest::Client,
+    timeout: Duration,
+}
+
+pub(super) struct Reply {
+    pub(super) status: StatusCode,
+    pub(super) headers: HeaderMap,
+    pub(super) body: Vec<u8>,
+}
+
+/// A request that did not succeed.
+#[derive(Clone)]
+pub(crate) struct Failure {
+    /// `None` if there was no reply.
+    pub(crate) status: Option<u16>,
+    /// A clause: "the API answered 403".
+    pub(crate) cause: Message,
+}
+
+impl Http {
+    pub(super) fn new() -> Result<Self, Failure> {
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .map_err(|error| Failure::of_error(&error))?;
+        let extra = extra_certificates()?;
+        let builder = || {
+            // A token must not follow a redirect to another origin, whichever header carries it.
+            let same_origin = reqwest::redirect::Policy::custom(|attempt| match attempt.previous() {
+                [first, rest @ ..] if rest.len() < 5 && first.origin() == attempt.url().origin() => attempt.follow(),
+                _ => attempt.stop(),
+            });
+            reqwest::Client::builder().redirect(same_origin).user_agent(concat!("mcplatch/", env!("CARGO_PKG_VERSION")))
+        };
+        // The first fails on a system that has no CA roots.
+        let client =
+            builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
+        let seconds = std::env::var("MCPLATCH_HTTP_TIMEOUT").ok().and_then(|seconds| seconds.parse().ok());
+        let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT);
+        Ok(Self { runtime, client: client.map_err(|error| Failure::of_error(&error))?, timeout })
+    }
+
+    /// Sends a request, again where that is safe. Any status but a success is a failure.
+    pub(super) fn send<B, E>(
+        &self,
+        method: &Method,
+        send: impl AsyncFn() -> Result<http::Response<B>, E>,
+    ) -> Result<Reply, Failure>
+    where
+        B: BodyExt<Error: Into<Box<dyn StdError + Send + Sync>>>,
+        E: StdError,
+    {
+        let exchange = async || {
+            let (head, body) = send().await.map_err(|error| Failure::of_error(&error))?.into_parts();
+            let body = Limited::new(body, usize::try_from(2 * LARGEST_FILE).unwrap_or(usize::MAX)).collect().await;
+            let body = body.map_err(|error| Failure::of_error(&*error))?.to_bytes().to_vec();
+            Ok(Reply { status: head.status, headers: head.headers, body })
+        };
+        self.runtime.block_on(async {
+            let mut attempt = 0;
+            loop {
+                let outcome = tokio::time::timeout(self.timeout, exchange())
+                    .await
+                    .unwrap_or_else(|_| Err(Failure::of("the API did not answer in time".into())));
+                match retry::pause(
+                    outcome.as_ref().ok(),
+                    method == Method::GET,
+                    attempt,
+                    jiff::Timestamp::now().as_second(),
+                ) {
+                    Some(pause) => tokio::time::sleep(pause).await,
+                    None => return outcome.and_then(Reply::successful),
+                }
+                attempt += 1;
+            }
+        })
+    }
+}
+
+fn extra_certificates() -> Result<Vec<reqwest::Certificate>, Failure> {
+    let mut certificates = Vec::new();
+    for (variable, file) in CA_VARIABLES
+        .iter()
+        .filter_map(|variable| Some((*variable, std::env::var_os(variable).filter(|file| !file.is_empty())?)))
+    {
+        let found = std::fs::read(file)
+            .ok()
+            .and_then(|pem| reqwest::Certificate::from_pem_bundle(&pem).ok())
+            .unwrap_or_default();
+        // The other two are set for other programs, and may name a file outside the container.
+        if found.is_empty() && variable == CA_VARIABLES[0] {
+            return Err(Failure::of(message!("`{}` does not name a readable PEM file", variable)));
+        }
+        certificates.extend(found);
+    }
+    Ok(certificates)
+}
+
+impl Reply {
+    pub(super) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
+        serde_json::from_slice(&self.body)
+            .map_err(|_| Failure::of("the API's answer is not the JSON that it documents".into()))
+    }
+
+    /// What the server says of an error.
+    pub(super) fn explanation(&self) -> Option<String> {
+        let body: serde_json::Value = serde_json::from_slice(&self.body).ok()?;
+        body.get("message").or_else(|| body.get("error"))?.as_str().map(str::to_owned)
+    }
+
+    fn successful(self) -> Result<Self, Failure> {
+        if self.status.is_success() {
+            return Ok(self);
+        }
+        let answered = message!("the API answered {}", usize::from(self.status.as_u16()));
+        let cause =
+            self.explanation().map_or(answered.clone(), |text| message!("{} ({})", answered, Safe::harmless(&text)));
+        Err(Failure { status: Some(self.status.as_u16()), cause })
+    }
+}
+
+impl Failure {
+    pub(super) fn of(cause: Message) -> Self {
+        Self { status: None, cause }
+    }
+
+    /// Only the innermost cause, since the outer ones quote the URL.
+    pub(super) fn of_error(error: &dyn StdError) -> Self {
+        let mut innermost = error;
+        while let Some(source) = innermost.source() {
+            innermost = source;
+        }
+        Self::of(message!(
+            "the API could not be reached ({})",
+            Safe::harmless(innermost.to_string().lines().next().unwrap_or_default())
+        ))
+    }
+}

@@ -1,0 +1,27 @@
+//! All of the program's HTTP. Nothing here starts until a request is made.
+
+mod github;
+mod github_tree;
+mod github_write;
+mod gitlab;
+mod gitlab_files;
+mod http;
+mod retry;
+
+pub(crate) use github::GitHub;
+pub(crate) use gitlab::{GitLab, Token};
+pub(crate) use http::Failure;
+
+/// A comment of ours on a pull or merge request.
+pub(crate) struct Comment<'a> {
+    /// The comment starts with it, and is found again by it and by its author.
+    pub(crate) marker: &'a str,
+    pub(crate) body: &'a str,
+    /// Without news, an earlier comment is brought up to date but none is posted.
+    pub(crate) has_news: bool,
+}
+
+/// A list is not followed past this many pages of a hundred.
+const MOST_PAGES: usize = 100;
+/// What must be escaped for text to be one segment of a URL's path.
+const SEGMENT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
