@@ -17,6 +17,10 @@ struct GitLabFiles<'a> {
 }
 
 impl Remote for GitLab {
+    fn caveat(&self) -> Option<Message> {
+        Some("the base was fetched file by file, so a config that this change deletes or moves is not seen there. `GIT_DEPTH: \"0\"` avoids that".into())
+    }
+
     fn snapshot<'a>(&'a self, commit: &ObjectId, local: Local<'a>) -> Result<Box<dyn Snapshot + 'a>, Message> {
         // Only once the commit is known to be in reach does a 404 mean that a file is not in it.
         self.find_commit(commit).map_err(|failure| failure.cause)?;

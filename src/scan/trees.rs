@@ -45,9 +45,11 @@ pub(super) fn read(request: &Request) -> Result<Inventories, Error> {
         Base::Commit { id, remote, help } => {
             let snapshot = files_on_disk(&located, &mut notices);
             let head = read_head(&*snapshot, &located.scope)?;
-            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &head).map_err(|cause| {
-                Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
-            })?;
+            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &head, &mut notices).map_err(
+                |cause| {
+                    Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
+                },
+            )?;
             (head, Some((BaseOrigin::commit(id.as_str(), id.as_str().to_owned()), base)))
         }
     };
@@ -117,6 +119,7 @@ fn read_commit_from_anywhere(
     located: &Located,
     head: &dyn Snapshot,
     found: &Inventory,
+    notices: &mut Vec<Message>,
 ) -> Result<Inventory, Message> {
     let repository = located.is_repository.then(|| Repository::open(&located.root).ok()).flatten();
     // A partial clone has the commit and not all its files.
@@ -125,6 +128,7 @@ fn read_commit_from_anywhere(
     if let Some(inventory) = local {
         return Ok(inventory);
     }
+    notices.extend(remote.caveat());
     let configs: Vec<String> = found.configs.iter().map(|config| config.path.clone()).collect();
     let snapshot = remote.snapshot(id, Local { head, repository: repository.as_ref(), configs: &configs })?;
     Inventory::read(&*snapshot, &located.scope).map_err(|error| error.cause())

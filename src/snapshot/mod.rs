@@ -56,6 +56,11 @@ pub(crate) trait Snapshot {
 /// A forge, which holds the commits that a shallow clone lacks.
 pub(crate) trait Remote {
     fn snapshot<'a>(&'a self, commit: &ObjectId, local: Local<'a>) -> Result<Box<dyn Snapshot + 'a>, Message>;
+
+    /// What its snapshots lack, if anything.
+    fn caveat(&self) -> Option<Message> {
+        None
+    }
 }
 
 /// What is at hand, and need not be fetched.

@@ -1,0 +1,204 @@
+//! GitHub Enterprise Server's REST API for the repository `o/r`, and a job that runs against it.
+
+use std::io::Read as _;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use base64::Engine as _;
+use serde_json::{Value, json};
+
+use super::server::{Request, Response, Server};
+use super::{PullRequest, git, git_text, page};
+use crate::support::{BINARY, PLANTED, Run, Scan, assert_inert};
+
+pub(crate) struct State {
+    origin: PathBuf,
+    /// A recursive listing with more entries is truncated.
+    pub(crate) tree_limit: usize,
+    pub(crate) may_write: bool,
+    /// Who the token is; the job's own token is nobody.
+    pub(crate) user: Option<&'static str>,
+    pub(crate) comments: Vec<Value>,
+    /// Each request's body, with `sarif` unpacked.
+    pub(crate) uploads: Vec<Value>,
+    polls: usize,
+}
+
+pub(crate) fn comment(id: usize, login: &str, body: &str) -> Value {
+    json!({"id": id, "body": body, "user": {"login": login, "type": if login.ends_with("[bot]") { "Bot" } else { "User" }}})
+}
+
+impl State {
+    fn answer(&mut self, request: &Request) -> Option<Response> {
+        if request.header("user-agent").is_empty() || request.header("x-github-api-version") != "2022-11-28" {
+            return Some(Response::error(400, "Missing headers"));
+        }
+        // A private repository does not admit that it exists.
+        (request.header("authorization") == format!("Bearer {PLANTED}")).then_some(())?;
+        let refused = Response::error(403, "Resource not accessible by integration");
+        if request.path == "/api/v3/user" {
+            return Some(self.user.map_or(refused, |login| Response::json(200, &json!({"login": login}))));
+        }
+        Some(match (request.method.as_str(), request.route("/api/v3/repos/o/r/")?.as_slice()) {
+            ("GET", ["git", "commits", id]) => {
+                let parents = git_text(&self.origin, &["log", "-1", "--format=%P", id])?;
+                Response::json(
+                    200,
+                    &json!({"parents": parents.split_whitespace().map(|sha| json!({"sha": sha})).collect::<Vec<_>>()}),
+                )
+            }
+            ("GET", ["git", "trees", id]) => self.tree(id, request.query("recursive").is_some())?,
+            ("GET", ["git", "blobs", id]) if request.header("accept").contains(".raw") => {
+                Response::raw(git(&self.origin, &["cat-file", "blob", id])?)
+            }
+            ("GET", ["compare", range]) => {
+                let (base, head) = range.split_once("...")?;
+                Response::json(
+                    200,
+                    &json!({"merge_base_commit": {"sha": git_text(&self.origin, &["merge-base", base, head])?}}),
+                )
+            }
+            ("GET", ["issues", "7", "comments"]) => {
+                let (items, next) = page(request, &self.comments, 30);
+                let link = |next| {
+                    format!(
+                        "<http://{}/api/v3/repos/o/r/issues/7/comments?per_page=100&page={next}>; rel=\"next\"",
+                        request.header("host")
+                    )
+                };
+                next.into_iter()
+                    .fold(Response::json(200, &json!(items)), |response, next| response.with("link", link(next)))
+            }
+            ("GET", ["code-scanning", "sarifs", "u-1"]) => {
+                self.polls += 1;
+                Response::json(200, &json!({"processing_status": if self.polls < 2 { "pending" } else { "complete" }}))
+            }
+            ("GET", _) => return None,
+            _ if !self.may_write => refused,
+            ("POST", ["code-scanning", "sarifs"]) => {
+                let mut upload = request.json();
+                let packed = base64::prelude::BASE64_STANDARD.decode(upload["sarif"].as_str()?).unwrap();
+                let mut sarif = String::new();
+                flate2::read::GzDecoder::new(packed.as_slice()).read_to_string(&mut sarif).unwrap();
+                upload["sarif"] = sarif.parse().unwrap();
+                self.uploads.push(upload);
+                Response::json(202, &json!({"id": "u-1"}))
+            }
+            _ if request.json()["body"].as_str()?.chars().count() > 65_536 => Response::error(422, "Body is too long"),
+            ("POST", ["issues", "7", "comments"]) => {
+                self.comments.push(comment(
+                    self.comments.len(),
+                    self.user.unwrap_or("github-actions[bot]"),
+                    request.json()["body"].as_str()?,
+                ));
+                Response::json(201, &json!({}))
+            }
+            ("PATCH", ["issues", "comments", id]) => {
+                self.comments.get_mut(id.parse::<usize>().ok()?)?["body"] = request.json()["body"].clone();
+                Response::json(200, &json!({}))
+            }
+            _ => return None,
+        })
+    }
+
+    fn tree(&self, id: &str, is_recursive: bool) -> Option<Response> {
+        let listing = git_text(&self.origin, &["ls-tree", if is_recursive { "-rtl" } else { "-l" }, id])?;
+        let entry = |line: &str| {
+            let fields: Vec<&str> = line.split_whitespace().collect();
+            json!({"mode": fields[0], "type": fields[1], "sha": fields[2], "size": fields[3].parse::<u64>().ok(), "path": fields[4]})
+        };
+        let limit = if is_recursive { self.tree_limit } else { usize::MAX };
+        let entries: Vec<Value> = listing.lines().take(limit).map(entry).collect();
+        Some(Response::json(200, &json!({"tree": entries, "truncated": listing.lines().count() > limit})))
+    }
+}
+
+pub(crate) struct Job {
+    pub(crate) pr: PullRequest,
+    pub(crate) server: Server,
+    state: Arc<Mutex<State>>,
+    pub(crate) event: Value,
+    pub(crate) variables: Vec<(String, String)>,
+}
+
+impl Job {
+    /// A `pull_request` run with a read-only token, before anything is checked out.
+    pub(crate) fn new(pr: PullRequest, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
+        let (comments, uploads) = Default::default();
+        let state = State {
+            origin: pr.repo.outside("origin"),
+            tree_limit: 100_000,
+            may_write: false,
+            user: None,
+            comments,
+            uploads,
+            polls: 0,
+        };
+        let state = Arc::new(Mutex::new(state));
+        let shared = Arc::clone(&state);
+        let server = Server::start(tls, move |request| {
+            shared.lock().unwrap().answer(request).unwrap_or_else(|| Response::error(404, "Not Found"))
+        });
+        // The event's base is older than the commit that the test merge is on.
+        let event = json!({"number": 7, "pull_request": {"number": 7, "base": {"sha": pr.fork_point}, "head": {"sha": pr.tip, "repo": null}}});
+        let file = |name: &str| pr.repo.outside(name).display().to_string();
+        let variables = [
+            ("GITHUB_ACTIONS", "true"),
+            ("GITHUB_EVENT_NAME", "pull_request"),
+            ("GITHUB_SHA", &pr.merge),
+            ("GITHUB_REF", "refs/pull/7/merge"),
+            ("GITHUB_REPOSITORY", "o/r"),
+            ("GITHUB_API_URL", &format!("{}/api/v3", server.url)),
+            ("GITHUB_WORKSPACE", &file("workspace")),
+            ("GITHUB_EVENT_PATH", &file("event.json")),
+            ("GITHUB_OUTPUT", &file("output")),
+            ("GITHUB_STEP_SUMMARY", &file("summary")),
+            ("INPUT_TOKEN", PLANTED),
+            ("INPUT_FAIL-ON", ""),
+        ];
+        let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
+        Self { pr, server, state, event, variables }
+    }
+
+    /// After a default `actions/checkout`.
+    pub(crate) fn checked_out(pr: PullRequest) -> Self {
+        pr.check_out(&pr.merge, &["--depth=1"]);
+        Self::new(pr, None)
+    }
+
+    pub(crate) fn hostile() -> Self {
+        Self::checked_out(PullRequest::hostile())
+    }
+
+    pub(crate) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+
+    pub(crate) fn set(&mut self, name: &str, value: impl ToString) -> &mut Self {
+        self.variables.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    pub(crate) fn prepare_files(&self) {
+        self.pr.repo.write("../event.json", self.event.to_string()).write("../output", "").write("../summary", "");
+    }
+
+    pub(crate) fn run_with(&self, arguments: &[&str]) -> Run {
+        self.prepare_files();
+        let run = Run::of(self.pr.repo.command(BINARY).arg("ci").args(arguments).envs(self.variables.iter().cloned()));
+        assert_inert(&(self.file("summary") + &self.file("output")));
+        run
+    }
+
+    pub(crate) fn run(&self) -> Run {
+        self.run_with(&[])
+    }
+
+    pub(crate) fn scan(&self) -> Scan {
+        self.run_with(&["--format", "json"]).into()
+    }
+
+    pub(crate) fn file(&self, name: &str) -> String {
+        std::fs::read_to_string(self.pr.repo.outside(name)).unwrap()
+    }
+}
