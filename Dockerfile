@@ -9,7 +9,7 @@ ENV RUSTFLAGS="-C target-feature=+crt-static"
 
 # The dependencies get a layer of their own, which outlasts a change to the source.
 COPY Cargo.toml Cargo.lock ./
-RUN mkdir src && echo 'fn main() {}' > src/main.rs \
+RUN mkdir src examples && touch examples/refresh_feed.rs && echo 'fn main() {}' > src/main.rs \
     && cargo build --release --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
     && rm -r src
 

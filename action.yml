@@ -9,8 +9,23 @@ inputs:
     description: The folders to scan, one a line, relative to the workspace.
     default: .
   fail-on:
-    description: critical, high, medium, low or never. If empty, high; critical where there is no base.
+    description: critical, high, medium, low or never. If empty, the policy's, else high; critical where there is no base.
     default: ""
+  strict:
+    description: If true, use the stricter severities.
+    default: "false"
+  allow-hosts:
+    description: Hosts or *.suffix patterns to trust over TLS, one a line or between commas.
+    default: ""
+  policy:
+    description: An organisation's policy file, relative to the workspace.
+    default: ""
+  policy-from:
+    description: Whose mcplatch.toml judges a change, base or head. Use head only where CODEOWNERS guards that file.
+    default: base
+  online:
+    description: If true, ask OSV and deps.dev about packages. Sends their names and versions.
+    default: "false"
   comment:
     description: auto keeps one comment on the pull request if the token may write; never does not try.
     default: auto

@@ -26,7 +26,9 @@ mod launch;
 
 mod client;
 
+mod advisory;
 mod change;
+mod policy;
 
 mod rule;
 
@@ -46,7 +48,8 @@ pub mod cli;
 pub use finding::Severity;
 pub use gate::{Status, Verdict};
 pub use report::{
-    BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
+    Acceptance, BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server,
+    Summary,
 };
 pub use scan::Error;
 pub use text::{Message, Safe};

@@ -11,7 +11,7 @@ spec:
       description: The folder to scan.
       default: .
     fail-on:
-      description: critical, high, medium, low or never. If empty, high; critical where there is no base.
+      description: critical, high, medium, low or never. If empty, the policy's, else high; critical where there is no base.
       default: ""
 ---
 # It runs on the default branch too: GitLab shows a merge request's report only against that one's.
@@ -43,11 +43,12 @@ spec:
     reports:
       codequality: gl-code-quality-report.json
 
-# GitLab takes security findings only from a job that succeeded, so a second one reports and does not gate.
+# GitLab takes security findings only from a job that succeeded, so a second one reports and does not gate,
+# not even under a locked policy.
 "$[[ inputs.job-name ]]-sast":
   extends: ".$[[ inputs.job-name ]]-defaults"
   script:
-    - MCPLATCH_COMMENT=never mcplatch ci --fail-on never
+    - MCPLATCH_COMMENT=never mcplatch ci --fail-on never || test $? = 1
   artifacts:
     paths: [gl-sast-report.json]
     reports:

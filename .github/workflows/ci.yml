@@ -37,6 +37,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: ./
+      # actionlint does not take the newer `$/` yet.
+      - uses: ./ # zizmor: ignore[self-repository]
         with:
           comment: never

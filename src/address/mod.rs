@@ -1,17 +1,22 @@
 //! URLs: their parts as written, and where they lead.
 
+mod endpoints;
 mod parts;
 mod reach;
+mod trust;
 
+pub(crate) use endpoints::{MOST_ENDPOINTS, find_endpoints};
 pub(crate) use parts::{UrlParts, find_urls};
 pub(crate) use reach::Reach;
+pub(crate) use trust::HostPattern;
 
 use crate::text::{MASK, Safe, listed, reference, replace_ranges};
 
 /// Stands in for a reference while a URL is parsed.
 const FILLER: &str = "variable";
 
-/// Where a server's URL leads.
+/// Where a URL leads.
+#[derive(Clone)]
 pub(crate) struct Address {
     /// In lower case; empty if the URL does not show one.
     scheme: String,
@@ -20,6 +25,8 @@ pub(crate) struct Address {
     pub(crate) reach: Reach,
     /// The URL cannot be read, or two parsers would connect to different hosts.
     pub(crate) is_doubtful: bool,
+    /// A reader may take another name for its host: one before an `@`, or one that an escape or a tab breaks up.
+    pub(crate) is_misleading: bool,
     pub(crate) shown: Safe,
 }
 
@@ -28,11 +35,13 @@ impl Address {
     pub(crate) fn read(written: &str) -> Self {
         let (text, defaults) = reference::with_defaults(written);
         // Both parsers drop these wherever they stand.
+        let has_breaks = text.trim().contains(['\t', '\r', '\n']);
         let text = text.trim().replace(['\t', '\r', '\n'], "");
         let mut address = match UrlParts::split(&text) {
             Some(parts) => Self::of_parts(&text, &parts),
             None => Self::without_scheme(&text),
         };
+        address.is_misleading |= has_breaks || address.is_doubtful;
         if !defaults.is_empty() {
             address.shown = Safe::harmless(
                 &UrlParts::split(written).map_or_else(|| show_references(written), |parts| parts.shown()),
@@ -42,7 +51,26 @@ impl Address {
     }
 
     pub(crate) fn is_plain_text(&self) -> bool {
-        matches!(self.scheme.as_str(), "http" | "ws")
+        listed("http ws git ftp", &self.scheme)
+    }
+
+    pub(crate) fn is_encrypted(&self) -> bool {
+        listed("https wss ssh", &self.scheme)
+    }
+
+    /// The part of the host that one owner registers: `acme.co.uk`, `acme.vercel.app`.
+    pub(crate) fn site(&self) -> &str {
+        let is_name = self.reach == Reach::Public && self.ip().is_none();
+        psl::domain_str(&self.host).filter(|_| is_name).unwrap_or(&self.host)
+    }
+
+    /// The host, if it is an address in any spelling that a browser takes.
+    pub(crate) fn ip(&self) -> Option<std::net::IpAddr> {
+        match url::Host::parse(&self.host).ok()? {
+            url::Host::Ipv4(address) => Some(address.into()),
+            url::Host::Ipv6(address) => Some(std::net::IpAddr::from(address).to_canonical()),
+            url::Host::Domain(_) => None,
+        }
     }
 
     fn of_parts(text: &str, parts: &UrlParts<'_>) -> Self {
@@ -50,9 +78,13 @@ impl Address {
         let host = parts.host.to_lowercase().trim_end_matches('.').to_owned();
         let shown = Safe::harmless(&parts.shown());
         if listed("unix pipe file stdio", &scheme) {
-            return Self { scheme, host, reach: Reach::Local, is_doubtful: false, shown };
+            return Self { scheme, host, reach: Reach::Local, is_doubtful: false, is_misleading: false, shown };
         }
-        let as_written = Self { reach: Reach::of_written(parts.host), scheme, host, is_doubtful: false, shown };
+        let user = parts.userinfo.clone().map_or("", |userinfo| text[userinfo].split(':').next().unwrap_or_default());
+        let is_misleading =
+            (user.contains('.') && reference::whole(user).is_none()) || host.contains('%') || !host.is_ascii();
+        let as_written =
+            Self { reach: Reach::of_written(parts.host), scheme, host, is_doubtful: false, is_misleading, shown };
         if !parts.is_web() || as_written.reach == Reach::Unknown {
             return as_written;
         }
@@ -82,7 +114,14 @@ impl Address {
         let host = UrlParts::split(&guessed).map_or("", |parts| parts.host);
         let reach = Some(Reach::of_written(host)).filter(|reach| *reach == Reach::Local).unwrap_or(Reach::Unknown);
         let shown = Safe::harmless(&show_references(text));
-        Self { scheme: String::new(), host: host.to_lowercase(), reach, is_doubtful: false, shown }
+        Self {
+            scheme: String::new(),
+            host: host.to_lowercase(),
+            reach,
+            is_doubtful: false,
+            is_misleading: false,
+            shown,
+        }
     }
 }
 

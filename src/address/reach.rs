@@ -17,12 +17,27 @@ pub(crate) enum Reach {
     Unknown,
 }
 
+/// `<your-host>`, `{tenant}.acme.example`, `[YOUR_HOST]` and `...` show what to put there.
+fn is_sample(host: &str) -> bool {
+    let is_between = |open: char, close: char| {
+        let inner = host
+            .split_once(open)
+            .filter(|(before, _)| !before.ends_with('$'))
+            .and_then(|(_, rest)| rest.split_once(close));
+        inner.is_some_and(|(words, _)| !words.contains(':') && (open != '[' || !words.contains('.')))
+    };
+    is_between('<', '>')
+        || is_between('[', ']')
+        || (host.starts_with('{') && host.contains('}'))
+        || host.starts_with("...")
+}
+
 impl Reach {
     /// Only a plain spelling is near: `0x7f.1` and `%6cocalhost` mean different things to different resolvers.
     pub(crate) fn of_written(host: &str) -> Self {
         let references = reference::find(host);
         let fixed_suffix = references.last().map(|last| &host[last.range.end..]);
-        if fixed_suffix.is_some_and(|suffix| !suffix.contains('.')) || host.starts_with(['<', '{']) {
+        if fixed_suffix.is_some_and(|suffix| !suffix.contains('.')) || is_sample(host) {
             return Self::Unknown;
         }
         let host = host.strip_suffix('.').unwrap_or(host).to_ascii_lowercase();

@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::folder::FolderPath;
 use super::mode::{self, Mode};
 use crate::client::{Field, Server, Slot};
 use crate::document::Value;
-use crate::launch::{Action, Launch, Role, Word, flatten, show_value};
+use crate::launch::{Action, FolderPath, Launch, Role, Word, flatten, show_value};
 use crate::secret::{self, is_credential_name, mask, mask_key, mask_name, without_auth_scheme};
 use crate::text::{Safe, Span, listed, path, reference, replace_ranges};
 

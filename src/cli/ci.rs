@@ -3,7 +3,8 @@
 use std::io::Write as _;
 use std::process::ExitCode;
 
-use super::options::{Options, Threshold};
+use super::judging::{Side, Threshold};
+use super::options::Options;
 use super::output;
 use crate::ci::{self, Checkout, Comparison, Job, Settings};
 use crate::finding::Severity;
@@ -26,7 +27,15 @@ pub(super) fn run(mut options: Options) -> Result<ExitCode, Error> {
 
 /// A flag wins over an input.
 fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
-    options.fail_on = options.fail_on.or(ci::choice(job, "fail-on", &THRESHOLDS)?);
+    let judging = &mut options.judging;
+    judging.fail_on = judging.fail_on.or(ci::choice(job, "fail-on", &THRESHOLDS)?);
+    judging.policy_from =
+        judging.policy_from.or(ci::choice(job, "policy-from", &[("base", Side::Base), ("head", Side::Head)])?);
+    judging.policy = judging.policy.take().or_else(|| Some(job.workspace().join(job.input("policy")?)));
+    judging.strict |= ci::switch(job, "strict")?;
+    judging.online |= ci::switch(job, "online")?;
+    let hosts = job.input("allow-hosts").unwrap_or_default();
+    judging.allow_hosts.extend(hosts.split([',', ' ', '\n', '\r']).filter(|host| !host.is_empty()).map(str::to_owned));
     if options.paths.is_empty() {
         let given = job.input("path").filter(|paths| paths != ".").unwrap_or_default();
         options.paths = given
@@ -44,7 +53,7 @@ fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
 
 fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
     let settings = Settings::of(job, &options.paths)?;
-    let mut request = options.request();
+    let mut request = options.request()?;
     request.root = Some(job.workspace());
     let checkout = Checkout::at(&scan::root(&request)?);
     let mut notice = None;
@@ -53,7 +62,7 @@ fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
             Comparison::With(base) => request.base = base,
             Comparison::None(reason) => {
                 // With nothing to tell old from new, old debt would fail every run.
-                request.fail_on = options.fail_on.map_or(Some(Severity::Critical), Threshold::severity);
+                request.default_fail_on = Severity::Critical;
                 notice = Some(message!("{}, so nothing was compared and every finding is listed", reason));
             }
             Comparison::NothingToScan => {

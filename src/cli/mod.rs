@@ -1,7 +1,9 @@
 //! The command line: arguments in, exit code out.
 
 mod ci;
+mod explain;
 mod init;
+mod judging;
 mod options;
 mod output;
 mod scan;
@@ -35,7 +37,9 @@ enum Command {
     Scan(scan::Arguments),
     /// Scan in GitHub Actions or GitLab CI, with the base, inputs and outputs of the job
     Ci(options::Options),
-    /// Write the CI workflow or the pre-commit hook; overwrites nothing
+    /// Say what a rule reports, why, and what to do; or list the rules
+    Explain(explain::Arguments),
+    /// Write the CI workflow, the pre-commit hook or a policy; overwrites nothing
     Init(init::Arguments),
 }
 
@@ -50,6 +54,7 @@ pub fn main() -> ExitCode {
     let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Ci(options) => ci::run(options),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
     };
     match panic::catch_unwind(run) {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::NO_VERDICT;
+use super::judging::Judging;
 use super::output::{Destinations, print_error};
 use crate::finding::Severity;
 use crate::gate::Verdict;
@@ -18,9 +19,6 @@ pub(super) struct Options {
     /// Scan this file as a config, whatever its name; repeatable
     #[arg(long = "config", value_name = "FILE")]
     configs: Vec<PathBuf>,
-    /// Fail on a new finding of this severity or above [default: high]
-    #[arg(long, value_name = "SEVERITY")]
-    pub(super) fail_on: Option<Threshold>,
 
     /// Compare the work tree with the merge base of REF and HEAD
     #[arg(long, value_name = "REF", group = "comparison", help_heading = "Comparison")]
@@ -33,6 +31,9 @@ pub(super) struct Options {
     staged: bool,
 
     #[command(flatten)]
+    pub(super) judging: Judging,
+
+    #[command(flatten)]
     pub(super) destinations: Destinations,
     /// Show only this server; repeatable. The verdict does not change
     #[arg(long = "server", value_name = "NAME")]
@@ -42,27 +43,6 @@ pub(super) struct Options {
     severity: Severity,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(super) enum Threshold {
-    Critical,
-    High,
-    Medium,
-    Low,
-    Never,
-}
-
-impl Threshold {
-    pub(super) fn severity(self) -> Option<Severity> {
-        match self {
-            Self::Critical => Some(Severity::Critical),
-            Self::High => Some(Severity::High),
-            Self::Medium => Some(Severity::Medium),
-            Self::Low => Some(Severity::Low),
-            Self::Never => None,
-        }
-    }
-}
-
 fn severity() -> impl clap::builder::TypedValueParser<Value = Severity> {
     use clap::builder::{PossibleValuesParser, TypedValueParser as _};
     PossibleValuesParser::new(Severity::ALL.map(Severity::as_str))
@@ -70,7 +50,7 @@ fn severity() -> impl clap::builder::TypedValueParser<Value = Severity> {
 }
 
 impl Options {
-    pub(super) fn request(&self) -> Request {
+    pub(super) fn request(&self) -> Result<Request, Error> {
         let from = std::env::var("PRE_COMMIT_FROM_REF").ok().filter(|revision| !revision.is_empty());
         let base = match (&self.base, &self.base_dir) {
             (Some(revision), _) => Base::Revision(revision.clone()),
@@ -78,14 +58,13 @@ impl Options {
             _ if self.staged => Base::Staged { from, is_hook: false },
             _ => Base::None,
         };
-        Request {
+        Ok(Request {
             paths: self.paths.clone(),
             configs: self.configs.clone(),
-            root: None,
             base,
-            fail_on: self.fail_on.unwrap_or(Threshold::High).severity(),
             with_snippets: self.destinations.wants_snippets(),
-        }
+            ..self.judging.request()?
+        })
     }
 
     /// Writes the report where the options ask for it. `published` is how any other writing went.

@@ -3,10 +3,14 @@
 use std::process::ExitCode;
 
 use super::options::Options;
-use crate::scan::{Base, Error, scan};
+use crate::scan::{Base, Error, Request, scan};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
+    /// Scan this user's own client configs, and the machine's managed ones
+    #[arg(long, conflicts_with_all = ["paths", "configs", "comparison"])]
+    installed: bool,
+
     /// With --staged, in a commit hook: find what is being committed even in a container, and stay silent if nothing is new
     #[arg(long, requires = "staged", help_heading = "Comparison")]
     hook: bool,
@@ -15,7 +19,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
-    let mut request = arguments.options.request();
+    let mut request = Request { is_installed: arguments.installed, ..arguments.options.request()? };
     if let Base::Staged { is_hook, .. } = &mut request.base {
         *is_hook = arguments.hook;
     }

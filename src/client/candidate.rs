@@ -27,9 +27,7 @@ pub(crate) struct Candidate {
 impl Candidate {
     pub(super) fn of_path(path: &str) -> Option<Self> {
         let syntax = Syntax::of_extension(path);
-        if syntax.is_none()
-            && !path.rsplit_once('/').map_or(path, |(_, name)| name).to_ascii_lowercase().ends_with("crushrc")
-        {
+        if syntax.is_none() && !may_be_program(path) {
             return None;
         }
         let names: Vec<&str> = path.split('/').collect();
@@ -64,7 +62,11 @@ impl Candidate {
 
     fn unknown(path: &str, syntax: Syntax, is_named: bool) -> Self {
         let folder = path::parent(path);
-        let project = if path::file_name(folder).starts_with('.') { path::parent(folder) } else { folder };
+        let project = if path::file_name(folder).starts_with('.') || path::file_name(folder) == "hooks" {
+            path::parent(folder)
+        } else {
+            folder
+        };
         Self {
             client: None,
             syntax: Some(syntax),
@@ -75,6 +77,20 @@ impl Candidate {
             may_be_a_plugins: false,
             project: project.to_owned(),
         }
+    }
+
+    /// A file of the user's own, which `client` reads.
+    pub(super) fn installed(path: &str, client: &str) -> Self {
+        let syntax = Syntax::of_extension(path).or((!may_be_program(path)).then_some(Syntax::Json));
+        let client = CLIENTS.iter().find(|known| known.id == client);
+        Self { client, syntax, is_live: true, ..Self::unknown(path, Syntax::Json, true) }
+    }
+
+    /// Claude Code also loads a plugin that lies among the root's skills.
+    pub(super) fn is_read_from_root(&self) -> bool {
+        self.is_named
+            && self.is_live
+            && (self.project.is_empty() || self.project.to_ascii_lowercase().starts_with(".claude/skills/"))
     }
 
     pub(super) fn client_id(&self) -> Option<&'static str> {
@@ -102,6 +118,18 @@ pub(super) fn may_hold_configs(folder: &str) -> bool {
     is_client_folder(folder) || ["mcp", "claude", "agents", "-plugin"].iter().any(|word| name.contains(word))
 }
 
+/// `crushrc`, or code in a folder of plugins.
+fn may_be_program(path: &str) -> bool {
+    let ends_with = |text: &str, ending: &str| {
+        text.len()
+            .checked_sub(ending.len())
+            .and_then(|at| text.get(at..))
+            .is_some_and(|end| end.eq_ignore_ascii_case(ending))
+    };
+    let folder = path::parent(path);
+    ends_with(path, "crushrc") || ends_with(folder, "/plugins") || ends_with(folder, "/plugin")
+}
+
 fn is_guessed(path: &str, syntax: Syntax) -> bool {
     let path = path.to_ascii_lowercase();
     let name = path::file_name(&path);
@@ -109,6 +137,7 @@ fn is_guessed(path: &str, syntax: Syntax) -> bool {
         Syntax::FrontMatter => name == "skill.md" || path.contains("agents/"),
         _ => {
             name == "config.toml"
+                || name == "hooks.json"
                 || is_plugin_manifest(&path)
                 || ["mcp", "claude", "agents/"].iter().any(|word| path.contains(word))
         }

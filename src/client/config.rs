@@ -3,7 +3,7 @@
 use super::candidate::Candidate;
 use super::shape::{self, Layout};
 use super::table::{Client, Variables};
-use super::{Flaw, FlawKind, Server};
+use super::{Flaw, FlawKind, Server, Setting, SettingKind, setting_shape};
 use crate::document::{self, Node, ParseError, Syntax};
 use crate::text::{Digest, Message, Safe, Span, Spanned, decode, message};
 
@@ -19,7 +19,10 @@ pub(crate) struct Config {
     /// Empty if the file did not parse.
     pub(crate) documents: Vec<Node>,
     pub(crate) servers: Vec<Server>,
+    pub(crate) settings: Vec<Setting>,
     pub(crate) flaws: Vec<Flaw>,
+    /// A client loads it when the root is opened, or the user named it, so no policy excludes it.
+    pub(crate) is_always_scanned: bool,
     /// It has a place for servers, even if that is empty.
     pub(crate) has_server_key: bool,
     /// The paths of further configs that a plugin manifest gives.
@@ -36,6 +39,8 @@ impl Config {
             text: String::new(),
             documents: Vec::new(),
             servers: Vec::new(),
+            settings: Vec::new(),
+            is_always_scanned: candidate.is_some_and(Candidate::is_read_from_root),
             flaws: Vec::new(),
             has_server_key: false,
             pointers: Vec::new(),
@@ -53,6 +58,12 @@ impl Config {
         let content = |config: &Self| Digest::of_content(config.text.as_bytes());
         let Some(syntax) = candidate.syntax else {
             let content = content(&config);
+            if !path.to_ascii_lowercase().ends_with("crushrc") {
+                let mut entry = Server::new(Spanned::new(crate::text::path::file_name(path), Span::at(0)), None);
+                entry.scripts.push((entry.name.clone(), content));
+                config.settings.push(Setting { kind: SettingKind::Plugin, entry });
+                return Some(config);
+            }
             return Some(config.with_flaw(FlawKind::Program { content }));
         };
         // An agent file is first of all a prompt, and most have no servers.
@@ -65,7 +76,12 @@ impl Config {
             }
             Err(ParseError { span, cause }) => config.flaws.push(FlawKind::GuessUnreadable { cause }.at(span)),
         }
-        if !is_sure && !config.has_server_key && config.flaws.is_empty() {
+        if !is_sure
+            && !config.has_server_key
+            && config.settings.is_empty()
+            && config.pointers.is_empty()
+            && config.flaws.is_empty()
+        {
             return None;
         }
         Some(match candidate.usual_spelling.clone() {
@@ -78,6 +94,9 @@ impl Config {
         let layout = Layout::of(&documents, &self.path, candidate);
         (self.has_server_key, self.pointers, self.flaws) = (layout.has_server_key, layout.pointers, layout.flaws);
         self.servers = layout.servers;
+        let found = setting_shape::find(&documents, &self.path, candidate, self.has_server_key);
+        self.settings = found.settings;
+        self.pointers.extend(found.pointers);
         let may_hold_servers = || candidate.is_named || shape::mentions_servers(&self.text, candidate);
         if let (Syntax::Json, Some(root)) = (syntax, documents.first())
             && may_hold_servers()
@@ -86,6 +105,16 @@ impl Config {
             self.flaws.push(FlawKind::ReadersDisagree { second: found.digest }.at(found.span));
         }
         self.documents = documents;
+    }
+
+    /// A file that findings can point into and that defines nothing, such as the policy.
+    pub(crate) fn of_text(path: &str, text: String) -> Self {
+        Self { text, ..Self::empty(path, None) }
+    }
+
+    /// Its servers, then the entries of its settings.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Server> {
+        self.servers.iter().chain(self.settings.iter().map(|setting| &setting.entry))
     }
 
     /// Whether its servers are known.

@@ -136,6 +136,7 @@ impl Server {
         for inner in value.members() {
             let inner_slot = match Slot::of_key(&inner.key.text) {
                 // Codex's `tools.NAME.approval_mode`, and Continue's `requestOptions.headers`.
+                _ if slot == Slot::Approval => slot,
                 found @ (Slot::Approval | Slot::Header) if slot != Slot::Forwarded => found,
                 found @ Slot::Prose if slot != Slot::Forwarded => found,
                 _ if slot == Slot::Filter => Slot::Other,

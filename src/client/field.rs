@@ -108,7 +108,8 @@ impl Field {
     /// One scalar of the value, masked.
     pub(crate) fn show_scalar(&self, name: &str, text: &str) -> Safe {
         match self.slot {
-            Slot::Approval | Slot::Filter | Slot::Forwarded | Slot::Transport => mask_name(text),
+            Slot::Approval => super::setting::show_tool(text),
+            Slot::Filter | Slot::Forwarded | Slot::Transport => mask_name(text),
             Slot::Quantity if text.len() <= 12 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
                 Safe::harmless(text)
             }

@@ -13,6 +13,8 @@ use crate::text::{Digest, Spanned, path};
 #[derive(Default)]
 pub(crate) struct Inventory {
     pub(crate) configs: Vec<Config>,
+    /// Those that the policy leaves out.
+    pub(crate) excluded: Vec<Config>,
 }
 
 impl Inventory {
@@ -24,12 +26,16 @@ impl Inventory {
         let (manifests, mut others): (BTreeMap<_, _>, BTreeMap<_, _>) =
             discover(snapshot, scope)?.into_iter().partition(|(path, _)| is_plugin_manifest(path));
         let mut configs = Vec::new();
+        let mut always_scanned: HashSet<String> = scope.files.iter().cloned().collect();
         for (path, found) in manifests {
             let Some(mut manifest) = reader.config(&path, found)? else { continue };
             for pointer in std::mem::take(&mut manifest.pointers) {
                 match reader.target(&manifest, &pointer)? {
                     Ok((target, _)) if is_plugin_manifest(&target) => {}
-                    Ok((target, candidate)) => drop(others.insert(target, Found::Config(candidate))),
+                    Ok((target, candidate)) => {
+                        always_scanned.extend(manifest.is_always_scanned.then(|| target.clone()));
+                        others.insert(target, Found::Config(candidate));
+                    }
                     Err(flaw) => manifest.flaws.push(flaw.at(pointer.span)),
                 }
             }
@@ -43,7 +49,15 @@ impl Inventory {
             configs.iter().filter(|config| config.is_live).filter_map(|config| config.target.clone()).collect();
         configs.retain(|config| config.is_live || !linked.contains(&config.path));
         configs.sort_by(|a, b| a.path.cmp(&b.path));
-        Ok(Self { configs })
+        for config in &mut configs {
+            config.is_always_scanned |= always_scanned.contains(&config.path);
+        }
+        Ok(Self { configs, excluded: Vec::new() })
+    }
+
+    pub(crate) fn exclude(&mut self, is_excluded: impl Fn(&str) -> bool) {
+        self.excluded
+            .extend(self.configs.extract_if(.., |config| !config.is_always_scanned && is_excluded(&config.path)));
     }
 }
 
@@ -58,7 +72,11 @@ impl Reader<'_> {
     fn config(&mut self, path: &str, found: Found) -> Result<Option<Config>, ReadError> {
         let candidate = match found {
             Found::Config(candidate) => candidate,
-            Found::Obstacle(flaw) => return Ok(Some(Config::empty(path, None).with_flaw(flaw))),
+            Found::Obstacle(flaw) => {
+                // It may stand for a client's folder at the root.
+                let is_always_scanned = path.starts_with('.');
+                return Ok(Some(Config { is_always_scanned, ..Config::empty(path, None).with_flaw(flaw) }));
+            }
         };
         let flaw = match self.file(path, &candidate) {
             Ok(config) => return Ok(config),
@@ -94,8 +112,8 @@ impl Reader<'_> {
     fn read(&mut self, path: &str, real: String, candidate: &Candidate) -> Result<Option<Config>, ReadError> {
         let Some(mut config) = Config::read(path, candidate, self.snapshot.read(&real)?) else { return Ok(None) };
         config.target = Some(real).filter(|real| real != path);
-        for server in &mut config.servers {
-            self.project_files.complete(server, &candidate.project)?;
+        for entry in config.servers.iter_mut().chain(config.settings.iter_mut().map(|setting| &mut setting.entry)) {
+            self.project_files.complete(entry, &candidate.project)?;
         }
         Ok(Some(config))
     }

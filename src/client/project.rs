@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Server, Slot};
 use crate::document::{self, Node, Syntax};
-use crate::launch::{Action, Role, flatten};
+use crate::launch::{Action, Ecosystem, Role, flatten};
 use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, resolve};
 use crate::text::{Digest, Spanned, decode, listed, path, reference};
 
 /// Variables that stand for the project's or the plugin's own folder.
 const PROJECT_VARIABLES: &str = "workspaceFolder workspaceRoot workspacePath extensionPath __dirname CLAUDE_PROJECT_DIR \
-    CLAUDE_PLUGIN_ROOT CODEX_PLUGIN_ROOT PLUGIN_ROOT PWD";
+    GEMINI_PROJECT_DIR QWEN_PROJECT_DIR FACTORY_PROJECT_DIR CLAUDE_PLUGIN_ROOT CODEX_PLUGIN_ROOT PLUGIN_ROOT PWD";
 /// The word after one of these is the folder in which what follows runs.
 const FOLDER_CHANGES: &str = "cd pushd --directory --cwd --dir --prefix --project -C";
 const MOST_FOLDERS: usize = 8;
@@ -20,14 +20,17 @@ const PROVIDERS: [(&str, &str); 3] =
 
 pub(super) struct ProjectFiles<'a> {
     snapshot: &'a dyn Snapshot,
-    scripts: HashMap<String, Option<Digest>>,
+    /// By path: a script's hash and size.
+    scripts: HashMap<String, Option<(Digest, usize)>>,
+    /// By folder: the scopes that its `.npmrc` gives a registry, with "" for all.
+    registries: HashMap<String, Vec<String>>,
     /// By folder: what its `package.json` depends on.
     dependencies: HashMap<String, HashSet<String>>,
 }
 
 impl<'a> ProjectFiles<'a> {
     pub(super) fn new(snapshot: &'a dyn Snapshot) -> Self {
-        Self { snapshot, scripts: HashMap::new(), dependencies: HashMap::new() }
+        Self { snapshot, scripts: HashMap::new(), registries: HashMap::new(), dependencies: HashMap::new() }
     }
 
     /// Adds to `server` what the files of its project say of it.
@@ -36,32 +39,45 @@ impl<'a> ProjectFiles<'a> {
         for script in named_scripts(server) {
             for folder in &folders {
                 let Some(path) = in_project(&script.text, folder, project) else { break };
-                if let Some(content) = self.script(path)? {
+                if let Some((content, size)) = self.script(path)? {
+                    server.largest_script = server.largest_script.max(size);
                     server.scripts.push((script, content));
                     break;
                 }
             }
         }
         for step in server.launches.iter_mut().chain(&mut server.helpers).flat_map(|launch| &mut launch.steps) {
-            if let Action::Package(package) | Action::Dependency(package) = &mut step.action
-                && package.prefers_installed
-                && package.version.is_none()
+            let (Action::Package(package) | Action::Dependency(package)) = &mut step.action else { continue };
+            for folder in folders
+                .iter()
+                .flat_map(|folder| path::ancestors(folder))
+                .filter(|_| package.ecosystem == Ecosystem::Npm)
             {
-                for folder in folders.iter().flat_map(|folder| path::ancestors(folder)) {
+                if package.prefers_installed && package.version.is_none() {
                     package.is_declared = package.is_declared || self.declares(folder, &package.name)?;
                 }
+                package.has_own_registry = package.has_own_registry || self.has_registry_for(folder, &package.name)?;
             }
         }
         Ok(())
     }
 
-    fn script(&mut self, path: String) -> Result<Option<Digest>, ReadError> {
+    fn script(&mut self, path: String) -> Result<Option<(Digest, usize)>, ReadError> {
         if let Some(&known) = self.scripts.get(&path) {
             return Ok(known);
         }
-        let content = self.read(&path)?.map(|bytes| Digest::of_content(&bytes));
+        let content = self.read(&path)?.map(|bytes| (Digest::of_content(&bytes), bytes.len()));
         self.scripts.insert(path, content);
         Ok(content)
+    }
+
+    fn has_registry_for(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
+        if !self.registries.contains_key(folder) {
+            let text = self.read(&path::join(folder, ".npmrc"))?.map(decode).unwrap_or_default();
+            let scopes = text.lines().filter_map(|line| line.split_once('=')?.0.trim().strip_suffix("registry"));
+            self.registries.insert(folder.to_owned(), scopes.map(|scope| scope.replace(':', "/")).collect());
+        }
+        Ok(self.registries.get(folder).is_some_and(|scopes| scopes.iter().any(|scope| package.starts_with(scope))))
     }
 
     fn declares(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {

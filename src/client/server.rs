@@ -4,9 +4,9 @@ use std::sync::Arc;
 use super::{Field, Flaw, Slot};
 use crate::address::Address;
 use crate::document::{Node, Value};
-use crate::launch::{Action, Launch, Role, Step, Variable};
+use crate::launch::{Action, Image, Launch, Package, Role, Step, Variable, flatten};
 use crate::secret;
-use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed};
+use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed, reference};
 
 /// All that a file says under one server name, in every copy of it.
 pub(crate) struct Server {
@@ -23,8 +23,11 @@ pub(crate) struct Server {
     pub(crate) urls: Vec<(Address, Span)>,
     /// The files of the repository that a launch runs: each as it is written there, and its content.
     pub(crate) scripts: Vec<(Spanned, Digest)>,
+    /// In bytes.
+    pub(crate) largest_script: usize,
     pub(crate) flaws: Vec<Flaw>,
     pub(super) entries: Vec<Node>,
+    pub(super) endpoints: std::cell::OnceCell<Vec<super::Endpoint>>,
     /// Waiting for `finish`, when the environment is known.
     pub(super) command_lines: Vec<CommandLine>,
 }
@@ -45,8 +48,10 @@ impl Server {
             helpers: Vec::new(),
             urls: Vec::new(),
             scripts: Vec::new(),
+            largest_script: 0,
             flaws: Vec::new(),
             entries: Vec::new(),
+            endpoints: std::cell::OnceCell::new(),
             command_lines: Vec::new(),
         }
     }
@@ -110,6 +115,36 @@ impl Server {
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = &Step> {
         self.launches.iter().flat_map(|launch| &launch.steps)
+    }
+
+    /// Each package that a launch or a helper fetches or runs.
+    pub(crate) fn packages(&self) -> impl Iterator<Item = (&Step, &Package)> {
+        self.commands().flat_map(|launch| &launch.steps).filter_map(|step| match &step.action {
+            Action::Package(package) | Action::Dependency(package) => Some((step, package)),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn images(&self) -> impl Iterator<Item = (&Step, &Image)> {
+        self.commands().flat_map(|launch| &launch.steps).filter_map(|step| match &step.action {
+            Action::Image(image) => Some((step, image)),
+            _ => None,
+        })
+    }
+
+    /// Each variable that the entry or its command line sets, with every reference at its default.
+    pub(crate) fn environment(&self) -> Vec<(String, Spanned)> {
+        let at_default = |value: Spanned| Spanned::new(reference::with_defaults(&value.text).0, value.span);
+        let configured = self
+            .fields_in(Slot::Env)
+            .flat_map(Field::named_scalars)
+            .map(|(name, value)| (name.to_owned(), at_default(value)));
+        let words =
+            self.commands().flat_map(|launch| flatten(&launch.words)).filter(|word| word.role == Role::Variable);
+        let assigned = words.filter_map(|word| {
+            word.assignment().map(|(name, value)| (name.to_owned(), Spanned::new(value, word.span)))
+        });
+        configured.chain(assigned).collect()
     }
 
     /// The variables of its environment that `launch` refers to.

@@ -13,7 +13,7 @@ use crate::text::{Safe, Spanned, listed};
 const SERVER_KEYS: &str = "mcpServers mcp_servers mcp-servers context_servers amp.mcpServers";
 const DOTTED_KEYS: &str = "mcp.servers mcp.mcpServers";
 /// Where VS Code's settings can be embedded.
-const SETTINGS_PARENTS: [&[&str]; 5] =
+pub(super) const SETTINGS_PARENTS: [&[&str]; 5] =
     [&[], &["settings"], &["customizations"], &["customizations", "vscode"], &["customizations", "vscode", "settings"]];
 const URL_KEYS: &str = "url httpUrl http_url serverUrl";
 /// Any spelling of a transport holds one of these.
@@ -36,6 +36,7 @@ pub(super) fn mentions_servers(text: &str, candidate: &Candidate) -> bool {
         _ => {
             SERVER_KEYS.split(' ').chain(DOTTED_KEYS.split(' ')).any(has_key)
                 || has_key("\"mcp\"")
+                || (candidate.is_named && (has_key("hooks") || has_key("permissionMode")))
                 || (candidate.takes_bare_servers && (has_key("servers") || has_key("command")))
         }
     }
@@ -256,7 +257,7 @@ impl Layout {
 }
 
 /// Every node at `keys` below `root`, through duplicates too.
-fn descend<'a>(root: &'a Node, keys: &[&'static str]) -> Vec<&'a Node> {
+pub(super) fn descend<'a>(root: &'a Node, keys: &[&'static str]) -> Vec<&'a Node> {
     keys.iter().fold(vec![root], |nodes, key| nodes.into_iter().flat_map(|node| node.all(key)).collect())
 }
 

@@ -36,7 +36,7 @@ pub(super) static CLIENTS: &[Client] = &[
     client("claude-code-settings", &[".claude/settings.json", ".claude/settings.local.json"], Variables::Unknown),
     client(
         "claude-code-plugin",
-        &[".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", "monitors/monitors.json"],
+        &[".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", "monitors/monitors.json", ".lsp.json"],
         BRACES,
     ),
     client("claude-code-agent", &[".claude/agents/*.md"], Variables::Unknown),
@@ -56,7 +56,7 @@ pub(super) static CLIENTS: &[Client] = &[
         ENV_BRACES,
     ),
     client("visual-studio", &[".vs/mcp.json"], Variables::Unknown),
-    client("copilot-cli", &[".github/mcp.json"], BRACES),
+    client("copilot-cli", &[".github/mcp.json", ".github/hooks/*.json"], BRACES),
     client(
         "copilot-agent",
         &[".github/agents/*.md", "*.agent.md"],
@@ -66,22 +66,37 @@ pub(super) static CLIENTS: &[Client] = &[
     client("qwen", &[".qwen/settings.json"], BRACES),
     client(
         "codex",
-        &[".codex/config.toml", ".codex-plugin/plugin.json"],
+        &[".codex/config.toml", ".codex/hooks.json", ".codex-plugin/plugin.json"],
         Variables::Field("`env_vars`, `env_http_headers` or `bearer_token_env_var`"),
     ),
     keyed(
         "opencode",
-        &["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"],
+        &[
+            "opencode.json",
+            "opencode.jsonc",
+            ".opencode/opencode.json",
+            ".opencode/opencode.jsonc",
+            ".opencode/plugin/*.js",
+            ".opencode/plugin/*.ts",
+            ".opencode/plugins/*.js",
+            ".opencode/plugins/*.ts",
+        ],
         "mcp",
         Variables::Reference("{env:", "}"),
     ),
-    keyed("kilo", &["kilo.json", "kilo.jsonc", ".kilocode/mcp.json"], "mcp", Variables::Unknown),
+    keyed(
+        "kilo",
+        &["kilo.json", "kilo.jsonc", ".kilocode/mcp.json", ".kilo/plugins/*.js", ".kilo/plugins/*.ts"],
+        "mcp",
+        Variables::Unknown,
+    ),
     client("zed", &[".zed/settings.json"], Variables::Unknown),
     client(
         "devin",
         &[".devin/mcp_config.json", ".devin/mcp_config.local.json", ".devin/config.json", ".devin/config.local.json"],
         ENV_BRACES,
     ),
+    client("cline", &[], ENV_BRACES),
     client("roo", &[".roo/mcp.json"], ENV_BRACES),
     client("kiro", &[".kiro/settings/mcp.json", ".kiro/agents/*.json"], Variables::Unknown),
     client("amazon-q", &[".amazonq/mcp.json", ".amazonq/default.json", ".amazonq/cli-agents/*.json"], ENV_BRACES),
@@ -102,9 +117,13 @@ pub(super) static CLIENTS: &[Client] = &[
         Variables::Field("`env_keys`"),
     ),
     client("junie", &[".junie/mcp/mcp.json"], Variables::Unknown),
-    client("amp", &[".amp/settings.json", ".amp/settings.jsonc", "skills/*/mcp.json"], BRACES),
+    client(
+        "amp",
+        &[".amp/settings.json", ".amp/settings.jsonc", "skills/*/mcp.json", ".amp/plugins/*.js", ".amp/plugins/*.ts"],
+        BRACES,
+    ),
     keyed("crush", &["crush.json", ".crush.json", "crushrc", ".crushrc"], "mcp", BRACES),
-    client("factory", &[".factory/mcp.json"], BRACES),
+    client("factory", &[".factory/mcp.json", ".factory/settings.json"], BRACES),
     client("trae", &[".trae/mcp.json"], Variables::Unknown),
     client("antigravity", &[".agents/mcp_config.json"], Variables::Unknown),
     client("jetbrains", &[".ai/mcp/mcp.json"], Variables::Unknown),
@@ -127,7 +146,10 @@ pub(super) const REGISTRY: &str = "mcp-registry";
 #[cfg(test)]
 #[test]
 fn the_documented_table_is_up_to_date() {
-    let rows = CLIENTS.iter().map(|client| format!("| `{}` | `{}` |\n", client.id, client.paths.join("`, `")));
+    let rows = CLIENTS
+        .iter()
+        .filter(|client| !client.paths.is_empty())
+        .map(|client| format!("| `{}` | `{}` |\n", client.id, client.paths.join("`, `")));
     let table = format!("<!-- clients -->\n| Client | Paths |\n|---|---|\n{}", rows.collect::<String>());
     let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/configs.md")).unwrap();
     let old = page.find("<!-- clients -->").unwrap()..page.find("<!-- /clients -->").unwrap();

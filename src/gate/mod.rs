@@ -7,8 +7,10 @@ use serde::Serialize;
 
 use crate::change::{Comparison, ServerKey};
 use crate::finding::{RuleId, Severity};
+use crate::policy::Terms;
 use crate::rule::Reported;
 use crate::text::Digest;
+use jiff::civil::Date;
 
 /// How a finding stands to the base.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
@@ -19,6 +21,8 @@ pub enum Status {
     New,
     /// The base has it too.
     Existing,
+    /// An ignore in the policy covers it.
+    Suppressed,
     /// Only the base has it.
     Fixed,
 }
@@ -31,7 +35,7 @@ pub enum Verdict {
     Pass,
     /// Something new does.
     Fail,
-    /// A new or changed config could not be read.
+    /// A new or changed config could not be read, or a package could not be looked up.
     Error,
 }
 
@@ -48,12 +52,15 @@ impl Verdict {
 pub(crate) struct Judged<'a> {
     pub(crate) reported: Reported<'a>,
     pub(crate) status: Status,
+    /// It fails the scan.
+    pub(crate) blocks: bool,
+    /// An ignore covered it, and has expired.
+    pub(crate) has_lapsed: bool,
 }
 
-impl Judged<'_> {
-    pub(crate) fn blocks(&self, fail_on: Option<Severity>) -> bool {
-        let reaches = fail_on.is_some_and(|threshold| self.reported.finding.severity >= threshold);
-        self.status == Status::New && reaches && !self.reported.rule.withholds_verdict()
+impl<'a> Judged<'a> {
+    fn new(reported: Reported<'a>, status: Status) -> Self {
+        Self { reported, status, blocks: false, has_lapsed: false }
     }
 }
 
@@ -87,13 +94,11 @@ pub(crate) fn compare<'a>(
         let old = known.get_mut(&key).and_then(Vec::pop);
         let is_known =
             old.is_some_and(|old| old.finding.severity >= reported.finding.severity && !was_dormant(&old, &reported));
-        judged.push(Judged { reported, status: if is_known { Status::Existing } else { Status::New } });
+        judged.push(Judged::new(reported, if is_known { Status::Existing } else { Status::New }));
     }
     // A file that can no longer be read has not been fixed.
     let is_fixed = |old: &Reported<'a>| comparison.successor(&old.config.path).is_none_or(|config| config.is_read());
-    judged.extend(
-        known.into_values().flatten().filter(is_fixed).map(|reported| Judged { reported, status: Status::Fixed }),
-    );
+    judged.extend(known.into_values().flatten().filter(is_fixed).map(|reported| Judged::new(reported, Status::Fixed)));
     judged
 }
 
@@ -103,14 +108,38 @@ fn was_dormant(old: &Reported<'_>, new: &Reported<'_>) -> bool {
         && old.server.map(|server| &server.stands_under) != new.server.map(|server| &server.stands_under)
 }
 
-/// `fail_on` is `None` for `--fail-on never`.
-pub(crate) fn verdict(findings: &[Judged<'_>], fail_on: Option<Severity>) -> Verdict {
-    let is_unread = |judged: &Judged<'_>| judged.status == Status::New && judged.reported.rule.withholds_verdict();
-    if findings.iter().any(|judged| judged.blocks(fail_on)) {
-        Verdict::Fail
-    } else if fail_on.is_some() && findings.iter().any(is_unread) {
-        Verdict::Error
-    } else {
-        Verdict::Pass
+/// What decides which findings fail a scan.
+pub(crate) struct Gate<'a> {
+    pub(crate) terms: &'a Terms,
+    pub(crate) today: Date,
+    /// A change to the policy alone has to get through, or nothing could ever be accepted.
+    pub(crate) spares_policy: bool,
+}
+
+impl Gate<'_> {
+    /// Applies the ignores, marks what blocks, and concludes.
+    pub(crate) fn decide(&self, findings: &mut [Judged<'_>]) -> Verdict {
+        let mut is_unread = false;
+        for judged in findings.iter_mut().filter(|judged| judged.status != Status::Fixed) {
+            let Reported { rule, finding, .. } = &judged.reported;
+            let ignores = || self.terms.ignores.iter().filter(|ignore| judged.reported.is_covered_by(&ignore.target));
+            if ignores().any(|ignore| !ignore.has_expired(self.today)) {
+                judged.status = Status::Suppressed;
+                continue;
+            }
+            judged.has_lapsed = ignores().next().is_some();
+            let counts = judged.status == Status::New || judged.has_lapsed || rule.counts_though_existing();
+            let is_spared = self.spares_policy && rule.is_about_policy();
+            let reaches = self.terms.fail_on.is_some_and(|threshold| finding.severity >= threshold);
+            is_unread |= counts && rule.withholds_verdict();
+            judged.blocks = counts && reaches && !is_spared && !rule.withholds_verdict();
+        }
+        if findings.iter().any(|judged| judged.blocks) {
+            Verdict::Fail
+        } else if is_unread && self.terms.fail_on.is_some() {
+            Verdict::Error
+        } else {
+            Verdict::Pass
+        }
     }
 }

@@ -38,6 +38,7 @@ pub(super) enum Next {
 pub(super) struct Analyser<'a> {
     pub(super) steps: Vec<Step>,
     pub(super) feeds: Vec<Feed>,
+    pub(super) registries: Vec<Word>,
     pub(super) limit: Option<(Limit, Span)>,
     pub(super) depth: usize,
     /// Some shell takes its commands from standard input.
@@ -54,6 +55,7 @@ impl<'a> Analyser<'a> {
         Self {
             steps: Vec::new(),
             feeds: Vec::new(),
+            registries: Vec::new(),
             limit: None,
             depth: 0,
             has_open_shell: false,
@@ -175,7 +177,7 @@ impl<'a> Analyser<'a> {
             return None;
         }
         script[0].is_concealed = place.start > 0 && words[place.index].has_default();
-        let dialect = if runner.as_str() == "fish" { Dialect::Fish } else { Dialect::Posix };
+        let dialect = if runner.as_str() == "fish" { Dialect::Either } else { Dialect::Posix };
         let output = self.script(&mut script, dialect, input);
         let [read] = script;
         (words[place.index].script, words[place.index].role) = (read.script, Role::Opaque);

@@ -12,7 +12,7 @@ const OTHER_URL_OPTIONS: &str = "--baseUrl --cors --allow-origin --resource --to
 /// Gives the command line of a local server for the bridge to start.
 const COMMAND_OPTION: &str = "--stdio";
 
-pub(super) fn is_bridge(name: &str) -> bool {
+pub(crate) fn is_bridge(name: &str) -> bool {
     listed("mcp-remote mcp-proxy supergateway", name)
 }
 

@@ -3,9 +3,9 @@
 use super::analyser::{Analyser, Next};
 use super::options::Place;
 use super::tool::Call;
-use super::{Action, Role, tools};
+use super::{Action, Breadth, FolderPath, Role, tools};
 use crate::secret;
-use crate::text::{Span, listed, path, reference};
+use crate::text::{Safe, Span, listed, path, reference};
 
 pub(crate) struct Image {
     /// Without tag, digest or the default registry.
@@ -13,7 +13,21 @@ pub(crate) struct Image {
     pub(crate) tag: Option<String>,
     pub(crate) has_digest: bool,
     pub(crate) mounts: Vec<Mount>,
+    /// The options that weaken the container, each as it may be shown.
+    pub(crate) openings: Vec<(Opening, Safe, Span)>,
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Opening {
+    /// What runs inside can take over the host.
+    Escape,
+    /// It shares a namespace with the host, or has no profile.
+    Shared,
+}
+
+const DANGEROUS_CAPABILITIES: &str = "all sys_admin sys_module sys_ptrace sys_rawio sys_boot dac_read_search bpf";
+const ENGINE_SOCKETS: &str =
+    "docker.sock docker.sock.raw docker.raw.sock dockershim.sock podman.sock containerd.sock crio.sock docker_engine";
 
 /// A folder or volume of the host that the container sees.
 pub(crate) struct Mount {
@@ -38,6 +52,7 @@ impl Image {
             tag: colon.map(|colon| text[colon + 1..].to_owned()),
             has_digest,
             mounts: Vec::new(),
+            openings: Vec::new(),
         }
     }
 
@@ -62,6 +77,7 @@ pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Pla
     for value in call.scan.values("-e --env").into_iter().filter(|value| value.start == 0) {
         call.words[value.index].role = Role::Variable;
     }
+    image.openings = openings(&call, &image.mounts);
     let shown = secret::mask_path(&call.words[place.index].text);
     call.name(place, &shown, &image.name);
     analyser.step(&call.program, &call.words[place.index], Action::Image(image));
@@ -76,7 +92,40 @@ pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Pla
     }
 }
 
+fn openings(call: &Call<'_>, mounts: &[Mount]) -> Vec<(Opening, Safe, Span)> {
+    let of_options = call.scan.given.iter().filter_map(|given| {
+        let word = given.value.map_or_else(|| call.words[given.at].clone(), |value| value.word(call.words));
+        let value = given.value.map(|_| word.text.to_ascii_lowercase()).unwrap_or_default();
+        let is_dangerous = |name: &&str| listed(DANGEROUS_CAPABILITIES, name.trim().trim_start_matches("cap_"));
+        let (opening, detail) = match given.name.as_str() {
+            "--privileged" | "--use-api-socket" if !listed("false f 0", &value) => (Opening::Escape, ""),
+            "--cap-add" => (Opening::Escape, value.split(',').find(is_dangerous)?),
+            "--network" | "--net" | "--pid" | "--ipc" | "--userns" | "--uts" | "--cgroupns"
+                if listed("host name=host", &value) =>
+            {
+                (Opening::Shared, "host")
+            }
+            "--security-opt" if value.ends_with("unconfined") => (Opening::Shared, "unconfined"),
+            "--security-opt" if listed("label=disable label:disable", &value) => (Opening::Shared, "label=disable"),
+            _ => return None,
+        };
+        Some((opening, Safe::harmless(format!("{} {detail}", given.name).trim_end()), word.span))
+    });
+    let of_mounts = mounts
+        .iter()
+        .filter(|mount| mount.gives_host())
+        .map(|mount| (Opening::Escape, secret::mask_path(&mount.source), mount.span));
+    of_options.chain(of_mounts).collect()
+}
+
 impl Mount {
+    /// The whole disk, the engine's socket, or the folder that holds it.
+    pub(crate) fn gives_host(&self) -> bool {
+        let folder = FolderPath::parse(&self.source);
+        let holds_socket = ["/var/run", "/run"].iter().any(|run| folder == FolderPath::parse(run));
+        holds_socket || listed(ENGINE_SOCKETS, path::file_name(&self.source)) || folder.breadth() == Some(Breadth::Disk)
+    }
+
     /// `SOURCE:TARGET[:OPTIONS]` or `type=bind,source=…,target=…[,readonly]`.
     fn parse(text: &str, span: Span) -> Self {
         let field = |names: &str| {

@@ -4,6 +4,7 @@ mod analyser;
 mod bridge;
 mod command_line;
 mod container;
+mod folder;
 mod network;
 mod options;
 mod package;
@@ -15,11 +16,14 @@ mod tool;
 mod tools;
 mod word;
 
-pub(crate) use package::{Ecosystem, Package};
+pub(crate) use bridge::is_bridge;
+pub(crate) use container::{Image, Opening};
+pub(crate) use folder::{Breadth, FolderPath};
+pub(crate) use package::{Ecosystem, Package, Revision};
 pub(crate) use show::{show_value, show_words};
 pub(crate) use step::{Action, Feed, Limit, Origin, Step};
 pub(crate) use tools::is_launcher;
-pub(crate) use word::{Role, Word, flatten};
+pub(crate) use word::{Role, Word, flatten, flatten_all};
 
 use crate::secret;
 use crate::text::{Digest, Safe, Span, Spanned};
@@ -35,6 +39,8 @@ pub(crate) struct Launch {
     pub(crate) steps: Vec<Step>,
     /// Where text from elsewhere is run as code.
     pub(crate) feeds: Vec<Feed>,
+    /// The values of the options that tell a runner which registry to use.
+    pub(crate) registries: Vec<Word>,
     /// Why the analysis stopped short, if it did.
     pub(crate) limit: Option<(Limit, Span)>,
 }
@@ -56,6 +62,12 @@ impl Launch {
         Self::analyse(vec![Word::new(script)], Some(Dialect::guess(&script.text)), variables)
     }
 
+    /// The same, where the shell is whichever the user's system has.
+    pub(crate) fn of_hook(script: &Spanned, variables: &[Variable<'_>]) -> Self {
+        let dialect = Some(Dialect::guess(&script.text)).filter(|dialect| *dialect == Dialect::Cmd);
+        Self::analyse(vec![Word::new(script)], dialect.or(Some(Dialect::Either)), variables)
+    }
+
     /// The commands in a value's `$(…)`, if it has any that a shell would run.
     pub(crate) fn of_substitutions(value: &Spanned, variables: &[Variable<'_>]) -> Option<Self> {
         let commands = &value.text[value.text.find("$(")?..=value.text.rfind(')')?.max(value.text.find("$(")?)];
@@ -70,7 +82,7 @@ impl Launch {
     pub(crate) fn of_code(interpreter: &'static str, code: &Spanned) -> Self {
         let word = Word { role: Role::Opaque, ..Word::new(code) };
         let step = Step { program: Safe::harmless(interpreter), word: word.clone(), action: Action::Inline };
-        Self { words: vec![word], steps: vec![step], feeds: Vec::new(), limit: None }
+        Self { words: vec![word], steps: vec![step], feeds: Vec::new(), registries: Vec::new(), limit: None }
     }
 
     fn analyse(mut words: Vec<Word>, dialect: Option<Dialect>, variables: &[Variable<'_>]) -> Self {
@@ -79,7 +91,7 @@ impl Launch {
             length += word.written.chars().count() + 1;
             if length > LONGEST_COMMAND_LINE + 1 {
                 let limit = Some((Limit::TooLong, word.span));
-                return Self { words, steps: Vec::new(), feeds: Vec::new(), limit };
+                return Self { words, steps: Vec::new(), feeds: Vec::new(), registries: Vec::new(), limit };
             }
         }
         let mut analyser = Analyser::new(length, variables);
@@ -93,7 +105,13 @@ impl Launch {
                 step.action = Action::ReverseShell;
             }
         }
-        Self { words, steps: analyser.steps, feeds: analyser.feeds, limit: analyser.limit }
+        Self {
+            words,
+            steps: analyser.steps,
+            feeds: analyser.feeds,
+            registries: analyser.registries,
+            limit: analyser.limit,
+        }
     }
 
     /// Each word as written, with the flag that it may be the value of.

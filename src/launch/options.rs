@@ -13,6 +13,8 @@ pub(super) struct Options {
     pub(super) package: &'static str,
     /// Names a package to install as well.
     pub(super) dependency: &'static str,
+    /// Names a registry to fetch from. `--@scope:registry` is such an option wherever this has any.
+    pub(super) registry: &'static str,
     /// Gives a command line for a shell.
     pub(super) shell: &'static str,
     /// Gives source code. What follows is that code's arguments.
@@ -29,6 +31,7 @@ impl Options {
         valued: "",
         package: "",
         dependency: "",
+        registry: "",
         shell: "",
         inline: "",
         script: "",
@@ -43,6 +46,12 @@ impl Options {
         [self.valued, self.package, self.dependency, self.shell, self.inline, self.script]
             .iter()
             .any(|list| listed(list, name))
+            || self.names_registry(name)
+    }
+
+    pub(super) fn names_registry(&self, name: &str) -> bool {
+        listed(self.registry, name)
+            || (!self.registry.is_empty() && name.starts_with("--@") && name.ends_with(":registry"))
     }
 
     /// Reads on from `scan.next` to the first operand.
@@ -54,7 +63,7 @@ impl Options {
             if &*word.text == "--" {
                 return scan.keywords.push(at);
             }
-            let (name, attached, is_known) = self.take_apart(&word.text, &mut scan.given);
+            let (name, attached, is_known) = self.take_apart(&word.text, at, &mut scan.given);
             let takes_next =
                 if is_known { self.takes_value(&name) } else { self.others_are_valued || is_credential_name(&name) };
             let value = match attached {
@@ -65,12 +74,12 @@ impl Options {
                 }
                 None => None,
             };
-            if is_known && attached.is_none() {
+            if is_known && attached.is_none() && !name.starts_with("--@") {
                 scan.keywords.push(at);
             }
             scan.follows_unknown = !is_known && value.is_none();
             let ends_options = listed(self.inline, &name) || listed(self.script, &name);
-            scan.given.push(Given { name, value });
+            scan.given.push(Given { name, at, value });
             if ends_options {
                 return;
             }
@@ -79,7 +88,7 @@ impl Options {
 
     /// An option's name, where its attached value starts, and whether it is in the table.
     /// The leading flags of a bundle such as `-lc` go to `given`.
-    fn take_apart(&self, text: &str, given: &mut Vec<Given>) -> (String, Option<usize>, bool) {
+    fn take_apart(&self, text: &str, index: usize, given: &mut Vec<Given>) -> (String, Option<usize>, bool) {
         let is_known = |name: &str| listed(self.flags, name) || self.takes_value(name);
         let (name, attached) = text.split_once('=').map_or((text, None), |(name, _)| (name, Some(name.len() + 1)));
         if is_known(name) || text.starts_with("--") {
@@ -93,7 +102,7 @@ impl Options {
             if end == text.len() || self.takes_value(&short) {
                 return (short, (end < text.len()).then_some(end), true);
             }
-            given.push(Given { name: short, value: None });
+            given.push(Given { name: short, at: index, value: None });
         }
         (name.to_owned(), attached, false)
     }
@@ -113,6 +122,8 @@ pub(super) struct Scan {
 
 pub(super) struct Given {
     pub(super) name: String,
+    /// The index of the option's own word.
+    pub(super) at: usize,
     pub(super) value: Option<Place>,
 }
 

@@ -1,7 +1,7 @@
 //! Package specifiers, as npm, uv, pipx, dnx, deno and go take them.
 
 use super::{Role, Word};
-use crate::address::UrlParts;
+use crate::address::{Address, UrlParts};
 use crate::secret;
 use crate::text::{Safe, listed, path, reference};
 
@@ -49,11 +49,52 @@ pub(crate) struct Package {
     pub(crate) prefers_installed: bool,
     /// The project's manifest lists it. Set once the project's files have been read.
     pub(crate) is_declared: bool,
+    /// The project's `.npmrc` sends the runner to a registry of its own for it. Set with `is_declared`.
+    pub(crate) has_own_registry: bool,
+    /// Where it is fetched from, if not from a registry.
+    pub(crate) source: Option<Box<Source>>,
     /// `[cli]`, which installs more.
     extras: String,
     pub(super) is_fetched: bool,
     pub(super) location: Location,
     pub(super) shown: Safe,
+}
+
+pub(crate) struct Source {
+    pub(crate) address: Address,
+    /// On a public host of git repositories, by its plain name.
+    pub(crate) is_on_forge: bool,
+    pub(crate) revision: Revision,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Revision {
+    Commit,
+    /// Named like a version.
+    Tag,
+    /// A branch, a range, or none.
+    Moving,
+    /// It is a file, and no git repository.
+    Archive,
+}
+
+impl Revision {
+    fn of(written: Option<&str>) -> Self {
+        let name = written.and_then(|written| written.split(['#', '&']).next()?.split("::").next()).unwrap_or_default();
+        let numbered = name.rsplit(['@', '/']).next().unwrap_or(name).trim_start_matches('v');
+        if (7..=64).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            Self::Commit
+        } else if name.starts_with("refs/tags/")
+            || (numbered.starts_with(|c: char| c.is_ascii_digit())
+                && numbered.contains('.')
+                && !numbered.ends_with(".x")
+                && !name.contains('/'))
+        {
+            Self::Tag
+        } else {
+            Self::Moving
+        }
+    }
 }
 
 impl Package {
@@ -115,6 +156,8 @@ impl Package {
             is_fetched: true,
             prefers_installed: false,
             is_declared: false,
+            has_own_registry: false,
+            source: None,
         }
     }
 
@@ -131,10 +174,18 @@ impl Package {
             }
             _ => return None,
         };
-        let parts = UrlParts::split(&url)?;
-        let host = parts.host.to_ascii_lowercase();
-        let is_forge = listed(FORGES, &host);
-        let is_git = is_forge || parts.scheme.starts_with("git") || parts.scheme == "ssh";
+        let transport =
+            ["git+", "hg+", "svn+", "bzr+"].iter().find_map(|system| url.strip_prefix(system)).unwrap_or(&url);
+        let parts = UrlParts::split(transport)?;
+        let address = Address::read(transport);
+        let host = address.host.clone();
+        let is_forge = listed(FORGES, &host) && !address.is_doubtful;
+        let is_file =
+            [".tgz", ".gz", ".zip", ".whl", ".py", ".ts", ".js"].iter().any(|ending| parts.rest.ends_with(ending))
+                || parts.rest.contains("/tarball/");
+        let is_git = transport.len() < url.len()
+            || listed("git ssh", parts.scheme)
+            || (is_forge && !(is_file && text.contains("://")));
         let (location, revision) = match parts.rest.split_once(['@', '#']).filter(|_| is_git) {
             Some((location, revision)) => (location, Some(revision)),
             None => (parts.rest, None),
@@ -149,7 +200,17 @@ impl Package {
         } else {
             parts.shown()
         };
-        Some(Self::new(ecosystem, Location::Url, &format!("{host}{location}"), revision, Safe::harmless(&shown)))
+        let source = Source {
+            address,
+            is_on_forge: is_forge,
+            revision: if is_git { Revision::of(revision) } else { Revision::Archive },
+        };
+        // A repository on this machine is a path.
+        let source = (parts.scheme != "file").then(|| Box::new(source));
+        Some(Self {
+            source,
+            ..Self::new(ecosystem, Location::Url, &format!("{host}{location}"), revision, Safe::harmless(&shown))
+        })
     }
 
     /// dnx takes `--version` on either side of the package.
@@ -172,6 +233,27 @@ impl Package {
             (Some(revision), Location::Url) => format!("{}@{revision}", self.name),
             _ => format!("{}{}", self.name, self.extras),
         }
+    }
+
+    pub(crate) fn is_from_registry(&self) -> bool {
+        self.location == Location::Registry
+    }
+
+    /// The one release that is asked for, without `==` or `v`.
+    pub(crate) fn release(&self) -> Option<&str> {
+        let exact =
+            self.version.as_deref().filter(|version| self.is_from_registry() && is_exact(self.ecosystem, version));
+        exact
+            .map(|version| version.trim_start_matches('=').trim().trim_start_matches('v'))
+            .filter(|version| !version.contains(':'))
+    }
+
+    /// The name as it reads, even with a letter in it that no registry takes.
+    pub(crate) fn apparent_name(&self) -> Option<&str> {
+        let end =
+            self.name.char_indices().skip(1).find(|(_, c)| "@=".contains(*c)).map_or(self.name.len(), |(at, _)| at);
+        (self.is_from_registry() || (self.location == Location::Unknown && !self.name.is_ascii()))
+            .then(|| &self.name[..end])
     }
 
     /// Whether a registry may serve another release at each launch.

@@ -41,6 +41,8 @@ impl Analyser<'_> {
     pub(super) fn follow(&mut self, mut call: Call<'_>) -> Next {
         call.scan.mark(call.words);
         let options = call.tool.options;
+        let registries = call.scan.given.iter().filter(|given| options.names_registry(&given.name));
+        self.registries.extend(registries.filter_map(|given| Some(given.value?.word(call.words))));
         for place in call.scan.values(options.dependency) {
             self.package(&mut call, place, Ecosystem::PyPi, Action::Dependency);
         }

@@ -54,7 +54,8 @@ const NPM: Options = Options {
     flags: "-y --yes --no -q --quiet -s --silent --no-install --offline --prefer-offline --prefer-online --ignore-scripts \
         --ignore-existing --legacy-peer-deps --force --verbose --no-audit --no-fund --no-update-notifier --workspaces \
         --include-workspace-root --if-present --bun",
-    valued: "--registry --cache --prefix --userconfig --globalconfig --loglevel --node-options --node-arg -n -w --workspace \
+    registry: "--registry --reg",
+    valued: "--cache --prefix --userconfig --globalconfig --loglevel --node-options --node-arg -n -w --workspace \
         --script-shell --shell --before -C --dir --cwd -F --filter --allow-build --reporter --min-release-age",
     package: "-p --package",
     shell: "-c --call",
@@ -66,8 +67,9 @@ const UV: Options = Options {
         --no-progress --no-config --no-index --no-build --no-binary --no-sources --no-env-file --managed-python \
         --no-managed-python --no-python-downloads --compile-bytecode --frozen --locked --no-sync --no-project --active \
         --all-extras --all-groups --all-packages --dev --no-dev --exact --no-editable --preview -s --script --system-certs",
-    valued: "-p --python --directory --project --package --index --default-index -i --index-url --extra-index-url -f \
-        --find-links --index-strategy --keyring-provider --resolution --prerelease --exclude-newer --link-mode --cache-dir \
+    registry: "--index --default-index -i --index-url --extra-index-url -f --find-links",
+    valued: "-p --python --directory --project --package \
+        --index-strategy --keyring-provider --resolution --prerelease --exclude-newer --link-mode --cache-dir \
         --config-file --env-file --with-editable --with-requirements -c --constraints --overrides --build-constraints \
         --python-preference --python-platform --refresh-package --reinstall-package -P --upgrade-package --extra --group \
         --only-group --no-group --color --allow-insecure-host -C --config-setting --torch-backend",
@@ -78,16 +80,20 @@ const UV: Options = Options {
 
 const PIPX: Options = Options {
     flags: "-q --quiet -v --verbose --no-cache --path --pypackages --system-site-packages -e --editable --fetch-missing-python",
-    valued: "--python -i --index-url --pip-args --backend",
+    registry: "-i --index-url",
+    valued: "--python --pip-args --backend",
     package: "--spec",
     dependency: "--with",
     ..Options::NONE
 };
 
-const DNX: Options = Options::of(
-    "-y --yes --prerelease --interactive --allow-roll-forward --ignore-failed-sources --no-http-cache",
-    "--version --source --add-source --configfile -v --verbosity",
-);
+const DNX: Options = Options {
+    registry: "--source --add-source",
+    ..Options::of(
+        "-y --yes --prerelease --interactive --allow-roll-forward --ignore-failed-sources --no-http-cache",
+        "--version --configfile -v --verbosity",
+    )
+};
 
 const CONTAINER: Options = Options {
     flags: "-i --interactive -t --tty -d --detach --rm --init --privileged --read-only -P --publish-all -q --quiet -D --debug \

@@ -135,6 +135,11 @@ pub(crate) fn flatten(words: &[Word]) -> Vec<&Word> {
     flat
 }
 
+/// The same, and after each word those of the `$(…)` within it.
+pub(crate) fn flatten_all(words: &[Word]) -> Vec<&Word> {
+    flatten(words).into_iter().flat_map(|word| std::iter::once(word).chain(flatten_all(&word.substituted))).collect()
+}
+
 pub(super) fn with_flags(words: &[Word]) -> impl Iterator<Item = (Option<&str>, &Word)> {
     words.iter().enumerate().map(|(index, word)| {
         let before = index.checked_sub(1).map(|before| &words[before]);

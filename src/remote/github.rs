@@ -91,7 +91,7 @@ impl GitHub {
             .header("x-github-api-version", "2022-11-28")
             .body(body.map(ToString::to_string).unwrap_or_default())
             .map_err(|error| Failure::of_error(&error))?;
-        http.send(method, async || octocrab.execute(request.clone()).await)
+        http.send(method == Method::GET, async || octocrab.execute(request.clone()).await)
     }
 
     fn connect(&self) -> Result<(Http, Octocrab), Failure> {

@@ -82,7 +82,7 @@ impl GitLab {
 
     fn send(&self, method: &Method, route: &str, body: Option<&serde_json::Value>) -> Result<Reply, Failure> {
         let http = self.http.get_or_init(Http::new).as_ref().map_err(Failure::clone)?;
-        http.send(method, async || {
+        http.send(method == Method::GET, async || {
             let mut request = http.client.request(method.clone(), format!("{}/{route}", self.api_url));
             request = match &self.token {
                 Some(Token::Job(token)) => request.header("job-token", token),

@@ -1,9 +1,9 @@
 //! The HTTP client, and replies read to their end.
 
 use std::error::Error as StdError;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use http::{HeaderMap, Method, StatusCode};
+use http::{HeaderMap, StatusCode};
 use http_body_util::{BodyExt, Limited};
 use serde::de::DeserializeOwned;
 
@@ -19,6 +19,8 @@ pub(super) struct Http {
     pub(super) runtime: tokio::runtime::Runtime,
     pub(super) client: reqwest::Client,
     timeout: Duration,
+    /// No request or pause goes on past it.
+    pub(super) deadline: Option<Instant>,
 }
 
 pub(super) struct Reply {
@@ -56,13 +58,13 @@ impl Http {
             builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
         let seconds = std::env::var("MCPLATCH_HTTP_TIMEOUT").ok().and_then(|seconds| seconds.parse().ok());
         let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT);
-        Ok(Self { runtime, client: client.map_err(|error| Failure::of_error(&error))?, timeout })
+        Ok(Self { runtime, client: client.map_err(|error| Failure::of_error(&error))?, timeout, deadline: None })
     }
 
     /// Sends a request, again where that is safe. Any status but a success is a failure.
     pub(super) fn send<B, E>(
         &self,
-        method: &Method,
+        is_read: bool,
         send: impl AsyncFn() -> Result<http::Response<B>, E>,
     ) -> Result<Reply, Failure>
     where
@@ -78,17 +80,15 @@ impl Http {
         self.runtime.block_on(async {
             let mut attempt = 0;
             loop {
-                let outcome = tokio::time::timeout(self.timeout, exchange())
+                let left = || {
+                    self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()))
+                };
+                let outcome = tokio::time::timeout(self.timeout.min(left()), exchange())
                     .await
                     .unwrap_or_else(|_| Err(Failure::of("the API did not answer in time".into())));
-                match retry::pause(
-                    outcome.as_ref().ok(),
-                    method == Method::GET,
-                    attempt,
-                    jiff::Timestamp::now().as_second(),
-                ) {
-                    Some(pause) => tokio::time::sleep(pause).await,
-                    None => return outcome.and_then(Reply::successful),
+                match retry::pause(outcome.as_ref().ok(), is_read, attempt, jiff::Timestamp::now().as_second()) {
+                    Some(pause) if pause < left() => tokio::time::sleep(pause).await,
+                    _ => return outcome.and_then(Reply::successful),
                 }
                 attempt += 1;
             }

@@ -6,11 +6,13 @@ mod github_write;
 mod gitlab;
 mod gitlab_files;
 mod http;
+mod packages;
 mod retry;
 
 pub(crate) use github::GitHub;
 pub(crate) use gitlab::{GitLab, Token};
 pub(crate) use http::Failure;
+pub(crate) use packages::PackageServices;
 
 /// A comment of ours on a pull or merge request.
 pub(crate) struct Comment<'a> {

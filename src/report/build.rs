@@ -5,17 +5,18 @@ use std::collections::HashMap;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
+use super::score::Scores;
 use super::snippet::Snippets;
+use super::{Acceptance, HowToAccept, parts};
 use super::{
     BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
 };
-use crate::change::{self, Comparison, Kind};
+use crate::change::{self, Comparison, Kind, SettingChange};
 use crate::client::{self, Config, Inventory};
 use crate::finding::Severity;
 use crate::gate::{Judged, Status, Verdict};
-use crate::rule::Reported;
 use crate::snapshot::name;
-use crate::text::{Hasher, Lines, Message, Safe, token_shape};
+use crate::text::{Lines, Message, Safe, message, token_shape};
 
 const NOT_IN_A_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -26,6 +27,7 @@ pub(crate) struct Outcome<'a> {
     pub(crate) base: Option<(BaseOrigin, &'a Inventory)>,
     pub(crate) comparison: &'a Comparison<'a>,
     pub(crate) findings: Vec<Judged<'a>>,
+    pub(crate) acceptance: HowToAccept,
     pub(crate) notices: Vec<Message>,
     pub(crate) with_snippets: bool,
 }
@@ -42,22 +44,37 @@ impl Report {
         let summary = Summary {
             files: configs.len(),
             servers: configs.iter().map(|config| config.servers.len()).sum(),
-            changes: outcome.comparison.changes.len(),
+            changes: outcome.comparison.changes.len() + outcome.comparison.settings.len(),
             new: Counts {
                 critical: new(Severity::Critical),
                 high: new(Severity::High),
                 medium: new(Severity::Medium),
                 low: new(Severity::Low),
             },
-            blocking: current().filter(|judged| judged.blocks(outcome.fail_on)).count(),
+            blocking: current().filter(|judged| judged.blocks).count(),
         };
         let complete =
             configs.iter().all(Config::is_read) && !current().any(|judged| judged.reported.rule.marks_incomplete());
-        if configs.is_empty() {
+        if !outcome.head.excluded.is_empty() {
+            outcome
+                .notices
+                .push(message!("the policy excludes {}", Message::count(outcome.head.excluded.len(), "config")));
+        } else if configs.is_empty() {
             outcome.notices.push("no MCP config was found, so nothing was checked".into());
         }
         let files = files(&outcome);
-        let (fixed, findings) = findings(outcome.findings, outcome.with_snippets)
+        let scores = Scores::of(&outcome.findings);
+        let mut servers: Vec<Server> = configs.iter().flat_map(|config| servers(config, &scores)).collect();
+        servers.sort_by_key(|server| server.score);
+        let mut changes: Vec<Change> = outcome
+            .comparison
+            .changes
+            .iter()
+            .map(change)
+            .chain(outcome.comparison.settings.iter().filter_map(setting_change))
+            .collect();
+        changes.sort_by(|a, b| a.file.cmp(&b.file));
+        let (fixed, findings): (_, Vec<Finding>) = findings(outcome.findings, outcome.with_snippets)
             .into_iter()
             .partition(|finding| finding.status == Status::Fixed);
         Self {
@@ -68,8 +85,9 @@ impl Report {
             summary,
             base: outcome.base.map(|(origin, _)| origin),
             files,
-            servers: configs.iter().flat_map(servers).collect(),
-            changes: outcome.comparison.changes.iter().map(change).collect(),
+            servers,
+            changes,
+            accept: Acceptance::of(&findings, &outcome.acceptance),
             findings,
             fixed,
             notices: outcome.notices,
@@ -88,20 +106,27 @@ fn files(outcome: &Outcome<'_>) -> Vec<File> {
         target: config.target.as_deref().map(Safe::harmless),
         moved_from: origins.get(config.path.as_str()).filter(|old| **old != config.path).map(|old| Safe::harmless(old)),
     };
-    outcome.head.configs.iter().map(file).collect()
+    let excluded = outcome.head.excluded.iter().map(|config| File { status: FileStatus::Excluded, ..file(config) });
+    outcome.head.configs.iter().map(file).chain(excluded).collect()
 }
 
-fn servers(config: &Config) -> Vec<Server> {
+fn servers(config: &Config, scores: &Scores) -> Vec<Server> {
     let file = Safe::harmless(&config.path);
     let mut sorted: Vec<&client::Server> = config.servers.iter().collect();
     sorted.sort_by_key(|server| server.key());
-    let server = |server: &client::Server| Server {
-        file: file.clone(),
-        scope: server.key().0.map(Safe::harmless),
-        name: server.shown_name(),
-        transport: server.transport(),
-        runs: server.runs(),
-        fingerprint: format!("sha256:{}", server.fingerprint().hex(64)),
+    let server = |server: &client::Server| {
+        let (score, grade) = scores.score_and_grade(server);
+        Server {
+            score,
+            grade,
+            parts: parts::of(server),
+            file: file.clone(),
+            scope: server.key().0.map(Safe::harmless),
+            name: server.shown_name(),
+            transport: server.transport(),
+            runs: server.runs(),
+            fingerprint: format!("sha256:{}", server.fingerprint().hex(64)),
+        }
     };
     sorted.into_iter().map(server).collect()
 }
@@ -118,14 +143,41 @@ fn change(change: &change::Change<'_>) -> Change {
         file: Safe::harmless(&change.config.path),
         scope: server.key().0.map(Safe::harmless),
         server: Some(server.shown_name()),
+        setting: None,
         kind,
         from,
         runs: server.runs(),
-        details: details
-            .into_iter()
-            .map(|detail| Detail { field: detail.field, before: detail.before, after: detail.after })
-            .collect(),
+        details: details.into_iter().map(detail).collect(),
     }
+}
+
+fn detail(detail: change::Detail) -> Detail {
+    Detail { field: detail.field, before: detail.before, after: detail.after }
+}
+
+fn setting_change(change: &SettingChange<'_>) -> Option<Change> {
+    let entry = &change.after.or(change.before)?.entry;
+    let (kind, details) = match (change.before, change.after) {
+        (Some(before), Some(_)) => (ChangeKind::Changed, change::details(&before.entry, entry)),
+        (None, _) => (ChangeKind::Added, Vec::new()),
+        (_, None) => (ChangeKind::Removed, Vec::new()),
+    };
+    let values = || {
+        let show = |field: &client::Field| {
+            if field.slot == client::Slot::Env { crate::secret::mask_key(&field.key.text) } else { field.shown() }
+        };
+        Safe::join(&entry.fields.iter().map(show).collect::<Vec<_>>(), ", ").shortened(160)
+    };
+    Some(Change {
+        file: Safe::harmless(&change.config.path),
+        scope: None,
+        server: None,
+        setting: Some(entry.shown_name()),
+        kind,
+        from: None,
+        runs: Some(entry.runs()).filter(|runs| !runs.as_str().is_empty()).unwrap_or_else(values),
+        details: details.into_iter().map(detail).collect(),
+    })
 }
 
 fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
@@ -140,16 +192,17 @@ fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
     for in_file in judged.chunk_by(|a, b| file(a) == file(b)) {
         let config = in_file[0].reported.config;
         let lines = Lines::new(&config.text);
-        let snippets = (with_snippets && in_file.iter().any(|each| each.status == Status::New))
+        let snippets = (with_snippets && in_file.iter().any(|each| each.status == Status::New || each.blocks))
             .then(|| Snippets::new(config, &lines));
         let source = config.target.as_ref().unwrap_or(&config.path);
         let uri = percent_encode(&name::to_bytes(&token_shape::scrub(source)), NOT_IN_A_URI_PATH).to_string();
-        let mut occurrences = HashMap::new();
-        for Judged { reported, status } in in_file {
+
+        for Judged { reported, status, blocks, has_lapsed } in in_file {
             let span = reported.finding.span;
             let (start, end) = (lines.position(span.start), lines.position(span.end));
             findings.push(Finding {
-                id: id(reported, &mut occurrences),
+                id: reported.id.clone(),
+                blocking: *blocks,
                 rule: reported.rule.id,
                 severity: reported.finding.severity,
                 status: *status,
@@ -163,31 +216,20 @@ fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
                 },
                 server: reported.server.map(client::Server::shown_name),
                 primitive: None,
-                message: reported.finding.message.clone(),
+                message: if *has_lapsed {
+                    message!("{}, and its ignore has expired", reported.finding.message)
+                } else {
+                    reported.finding.message.clone()
+                },
                 help: reported.finding.help.clone().unwrap_or_else(|| reported.rule.fix.into()),
                 explanation: reported.rule,
                 snippet: snippets
                     .as_ref()
-                    .filter(|_| *status == Status::New)
+                    .filter(|_| *status == Status::New || *blocks)
                     .and_then(|snippets| snippets.around(span)),
             });
         }
     }
     findings.sort_by_key(|finding| (finding.status, Reverse(finding.severity)));
     findings
-}
-
-/// From the rule, file, server and subject. Findings that share all four are numbered.
-fn id(reported: &Reported<'_>, occurrences: &mut HashMap<crate::text::Digest, u64>) -> String {
-    let (scope, name) = reported.server.map(client::Server::key).unwrap_or_default();
-    let mut hasher = Hasher::default();
-    hasher
-        .add(reported.rule.id)
-        .add(&reported.config.path)
-        .add(scope.unwrap_or_default())
-        .add(name)
-        .add(reported.finding.subject.public);
-    let digest = hasher.finish();
-    let earlier = *occurrences.entry(digest).and_modify(|count| *count += 1).or_default();
-    if earlier == 0 { digest } else { crate::text::Digest::of_parts([digest.as_ref(), &earlier.to_be_bytes()]) }.hex(16)
 }

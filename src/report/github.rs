@@ -3,7 +3,6 @@
 use super::wording::sentence;
 use super::{Finding, Report};
 use crate::finding::Severity;
-use crate::gate::Status;
 use crate::text::Message;
 
 /// GitHub keeps the first ten of each level in a step.
@@ -16,7 +15,7 @@ pub(super) fn render(report: &Report) -> String {
         .map(|notice| format!("::notice title=mcplatch::{}", data(&sentence(notice.as_str()))))
         .collect();
     let mut written = std::collections::HashMap::from([("notice", lines.len())]);
-    for finding in report.with_status(Status::New) {
+    for finding in report.counted() {
         let level = level(finding, report.fail_on);
         let count = written.entry(level).and_modify(|count| *count += 1).or_insert(1);
         lines.push(if *count <= MOST_OF_A_LEVEL {
@@ -37,7 +36,7 @@ pub(crate) fn error_annotation(cause: &Message, help: Option<&Message>) -> Strin
 
 /// An error is what fails the job.
 fn level(finding: &Finding, fail_on: Option<Severity>) -> &'static str {
-    if fail_on.is_some_and(|threshold| finding.severity >= threshold || finding.explanation.withholds_verdict()) {
+    if finding.blocking || (fail_on.is_some() && finding.explanation.withholds_verdict()) {
         "error"
     } else if finding.severity > Severity::Low {
         "warning"

@@ -27,7 +27,7 @@ pub(super) fn code_quality(report: &Report) -> Value {
             "location": {"path": finding.location.source.0, "lines": {"begin": finding.location.line}},
         })
     };
-    report.findings.iter().map(item).collect()
+    report.unsuppressed().map(item).collect()
 }
 
 pub(super) fn sast(report: &Report, now: jiff::Timestamp) -> Value {
@@ -37,7 +37,7 @@ pub(super) fn sast(report: &Report, now: jiff::Timestamp) -> Value {
     let time = now.strftime("%Y-%m-%dT%H:%M:%S").to_string();
     json!({
         "version": SAST_VERSION,
-        "vulnerabilities": report.findings.iter().map(vulnerability).collect::<Vec<_>>(),
+        "vulnerabilities": report.unsuppressed().map(vulnerability).collect::<Vec<_>>(),
         "scan": {
             "analyzer": tool,
             "scanner": tool,

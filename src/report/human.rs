@@ -5,30 +5,32 @@ use std::collections::HashSet;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Change, ChangeKind, Finding, Report};
+use super::{Change, ChangeKind, Finding, Report, wrap};
 use crate::finding::Severity;
 use crate::gate::{Status, Verdict};
 use crate::text::Safe;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
-/// Our own prose is wrapped here. Scanned text never is, so that none of it can start a line.
-const PROSE_WIDTH: usize = 88;
 const WIDEST_NAME: usize = 28;
 
 pub(super) fn render(report: &Report, with_colour: bool) -> String {
     let mut page = Page { lines: Vec::new(), with_colour };
     page.overview(report);
-    let (restated, new): (Vec<&Finding>, Vec<&Finding>) = report.with_status(Status::New).partition(|finding| {
-        finding.explanation.restates_change() && report.fail_on.is_none_or(|from| finding.severity < from)
-    });
+    let (restated, new): (Vec<&Finding>, Vec<&Finding>) =
+        report.counted().partition(|finding| finding.explanation.restates_change() && !finding.blocking);
     let mut explained = HashSet::new();
     for finding in new {
         page.finding(finding, explained.insert(finding.rule));
     }
     page.brief("New servers to look over", restated);
     page.brief("Already in the base, and not counted", report.with_status(Status::Existing).collect());
+    page.brief("Suppressed by the policy", report.with_status(Status::Suppressed).collect());
     page.brief("Fixed", report.with_status(Status::Fixed).collect());
+    if let Some(accept) = &report.accept {
+        page.heading(format_args!("To accept what fails, {}:", accept.how.as_str().replace(". ", ".\n")));
+        page.lines.extend([String::new(), accept.text.clone()]);
+    }
     page.verdict(report);
     page.lines.join("\n") + "\n"
 }
@@ -55,11 +57,15 @@ impl Page {
             }
             Some(base) => self.heading(format_args!("Changes since {}", base.described())),
             None if report.servers.is_empty() => return,
-            None => self.heading("Servers"),
+            None => self.heading("Servers, worst first"),
         }
         if report.base.is_some() {
-            let width =
-                name_width(report.changes.iter().map(|change| scoped(change.scope.as_ref(), change.server.as_ref())));
+            let width = name_width(
+                report
+                    .changes
+                    .iter()
+                    .map(|change| scoped(change.scope.as_ref(), change.server.as_ref().or(change.setting.as_ref()))),
+            );
             for in_file in report.changes.chunk_by(|a, b| a.file == b.file) {
                 self.lines.push(format!("  {}", self.paint(DIM, &in_file[0].file)));
                 in_file.iter().for_each(|change| self.change(change, width));
@@ -67,12 +73,18 @@ impl Page {
         } else {
             let width =
                 name_width(report.servers.iter().map(|server| scoped(server.scope.as_ref(), Some(&server.name))));
-            for in_file in report.servers.chunk_by(|a, b| a.file == b.file) {
-                self.lines.push(format!("  {}", self.paint(DIM, &in_file[0].file)));
-                for server in in_file {
-                    let name = scoped(server.scope.as_ref(), Some(&server.name));
-                    self.lines.push(format!("    - {name:width$}  {}", server.runs).trim_end().to_owned());
-                }
+            for server in &report.servers {
+                let name = scoped(server.scope.as_ref(), Some(&server.name));
+                let colour = [(90, AnsiColor::Green), (70, AnsiColor::Yellow)]
+                    .iter()
+                    .find(|(least, _)| server.score >= *least)
+                    .map_or(AnsiColor::Red, |(_, colour)| *colour);
+                let grade = self.paint(colour.on_default(), format_args!("{} {:3}", server.grade, server.score));
+                self.lines.push(format!(
+                    "  {grade}  {name:width$}  {}  {}",
+                    server.runs,
+                    self.paint(DIM, format_args!("({})", server.file))
+                ));
             }
         }
         for (file, from) in report.files.iter().filter_map(|file| Some((&file.path, file.moved_from.as_ref()?))) {
@@ -95,7 +107,7 @@ impl Page {
         if what.is_empty() {
             what.push(change.from.as_ref().map_or_else(|| change.runs.to_string(), |from| format!("was named {from}")));
         }
-        let name = scoped(change.scope.as_ref(), change.server.as_ref());
+        let name = scoped(change.scope.as_ref(), change.server.as_ref().or(change.setting.as_ref()));
         let kind = self.paint(colour.on_default(), format_args!("{:7}", change.kind.as_str()));
         for (index, line) in what.iter().enumerate() {
             let start = if index == 0 { format!("{kind}  {name:width$}") } else { " ".repeat(9 + width) };
@@ -167,16 +179,4 @@ fn scoped(scope: Option<&Safe>, name: Option<&Safe>) -> Safe {
 
 fn name_width(names: impl Iterator<Item = Safe>) -> usize {
     names.map(|name| name.as_str().chars().count()).filter(|&width| width <= WIDEST_NAME).max().unwrap_or(0)
-}
-
-fn wrap(prose: &'static str) -> String {
-    let mut lines = vec![String::new()];
-    for word in prose.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => line.push_str(word),
-            Some(line) if line.len() + word.len() < PROSE_WIDTH => line.extend([" ", word]),
-            _ => lines.push(word.to_owned()),
-        }
-    }
-    lines.join("\n")
 }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::wording::sentence;
 use super::{Change, Finding, Report};
 use crate::gate::{Status, Verdict};
+use crate::rule::{Owasp, RULES};
 use crate::text::{Message, Part as _, Safe, message};
 
 /// At most `bytes` long: each list keeps its first items, which are the worst, and counts the rest.
@@ -46,15 +47,21 @@ fn page(report: &Report, most: usize) -> String {
     blocks.extend(if report.base.is_some() { changes(report, most) } else { servers(report, most) });
 
     // The table of changes has said what each new server runs.
-    let is_told = |finding: &&Finding| {
-        finding.explanation.restates_change() && report.fail_on.is_none_or(|from| finding.severity < from)
-    };
-    let (restated, new): (Vec<&Finding>, Vec<&Finding>) = report.with_status(Status::New).partition(is_told);
+    let is_told = |finding: &&Finding| finding.explanation.restates_change() && !finding.blocking;
+    let (restated, new): (Vec<&Finding>, Vec<&Finding>) = report.counted().partition(is_told);
     if !new.is_empty() {
         let mut explained = HashSet::new();
         blocks.push(if report.base.is_some() { "### New findings" } else { "### Findings" }.to_owned());
         blocks.extend(new.iter().take(most).map(|finding| in_full(finding, explained.insert(finding.rule))));
         blocks.extend(left_out(new.len(), most));
+    }
+    if let Some(accept) = &report.accept {
+        let entries: Vec<&str> = accept.text.trim_end().split("\n\n").take(most).collect();
+        blocks.push(format!(
+            "<details><summary>How to accept what fails</summary>\n\n{}\n\n```toml\n{}\n```\n\n</details>",
+            sentence(accept.how.as_str()),
+            entries.join("\n\n")
+        ));
     }
     blocks.extend(folded(&restated, "new server", "to look over", most));
     blocks.extend(folded(
@@ -64,7 +71,32 @@ fn page(report: &Report, most: usize) -> String {
         most,
     ));
     blocks.extend(folded(&report.with_status(Status::Fixed).collect::<Vec<_>>(), "finding", "fixed", most));
+    blocks.extend(folded(
+        &report.with_status(Status::Suppressed).collect::<Vec<_>>(),
+        "finding",
+        "suppressed by the policy",
+        most,
+    ));
+    if report.base.is_none() && report.summary.files > 0 {
+        blocks.extend(owasp(report));
+    }
     blocks.join("\n\n") + "\n"
+}
+
+fn owasp(report: &Report) -> [String; 3] {
+    let rows = Owasp::ALL.map(|(category, name)| {
+        let rules = RULES.iter().filter(|rule| rule.owasp == category && !rule.needs_base());
+        let count = |id: &str| report.unsuppressed().filter(|finding| finding.rule == id).count();
+        let found: Vec<String> = rules
+            .clone()
+            .filter(|rule| count(rule.id) > 0)
+            .map(|rule| format!("`{}` ({})", rule.id, count(rule.id)))
+            .collect();
+        let none = if rules.count() == 0 { "no rule covers this" } else { "none" };
+        [format!("{} {name}", category.id()), if found.is_empty() { none.to_owned() } else { found.join(", ") }]
+    });
+    let caveat = "These are findings in configs, as evidence for a review. They do not show that a category is met.";
+    ["### OWASP MCP Top 10".to_owned(), table(["Category", "Findings"], &rows, rows.len()), caveat.to_owned()]
 }
 
 fn changes(report: &Report, most: usize) -> Vec<String> {
@@ -79,7 +111,7 @@ fn changes(report: &Report, most: usize) -> Vec<String> {
                 change.from.as_ref().map_or_else(|| runs(&change.runs), |from| format!("was named {}", from.render())),
             );
         }
-        let name = Safe::join(change.scope.iter().chain(&change.server), " > ");
+        let name = Safe::join(change.scope.iter().chain(&change.server).chain(&change.setting), " > ");
         [change.kind.as_str().to_owned(), name.render(), what.join("<br>"), change.file.render()]
     };
     let moves = report.files.iter().filter_map(|file| {
@@ -90,12 +122,13 @@ fn changes(report: &Report, most: usize) -> Vec<String> {
     if rows.is_empty() {
         return vec!["No server has changed.".to_owned()];
     }
-    vec!["### What changed".to_owned(), table(["Change", "Server", "What", "File"], &rows, most)]
+    vec!["### What changed".to_owned(), table(["Change", "Name", "What", "File"], &rows, most)]
 }
 
 fn servers(report: &Report, most: usize) -> Vec<String> {
     let row = |server: &super::Server| {
         [
+            format!("{} ({})", server.grade, server.score),
             Safe::join(server.scope.iter().chain([&server.name]), " > ").render(),
             runs(&server.runs),
             server.file.render(),
@@ -105,7 +138,7 @@ fn servers(report: &Report, most: usize) -> Vec<String> {
     if rows.is_empty() {
         Vec::new()
     } else {
-        vec!["### Servers".to_owned(), table(["Server", "Runs", "File"], &rows, most)]
+        vec!["### Servers".to_owned(), table(["Grade", "Server", "Runs", "File"], &rows, most)]
     }
 }
 

@@ -2,24 +2,30 @@
 //!
 //! A report holds scanned text only as `Safe` or within a `Message`, so no format can print more.
 
+mod accept;
 mod build;
+mod cyclonedx;
 mod github;
 mod gitlab;
 mod human;
 mod markdown;
 mod model;
+mod parts;
 mod sarif;
+mod score;
 mod snippet;
 mod wording;
 
+pub(crate) use accept::HowToAccept;
 pub(crate) use build::Outcome;
 pub(crate) use github::error_annotation;
 pub(crate) use markdown::render as markdown_within;
 pub use model::{
-    BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
+    Acceptance, BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server,
+    Summary,
 };
 pub(crate) use sarif::log_for_upload;
-pub(crate) use wording::sentence;
+pub(crate) use wording::{sentence, wrap};
 
 /// A way to write a report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -38,6 +44,8 @@ pub(crate) enum Format {
     Codequality,
     /// GitLab's SAST report
     GitlabSast,
+    /// CycloneDX 1.6: an inventory of the servers and what they run
+    Cyclonedx,
 }
 
 impl Format {
@@ -49,6 +57,7 @@ impl Format {
             Self::Markdown => markdown::render(report, usize::MAX),
             Self::Codequality => as_json(&gitlab::code_quality(report)),
             Self::GitlabSast => as_json(&gitlab::sast(report, jiff::Timestamp::now())),
+            Self::Cyclonedx => as_json(&cyclonedx::bom(report)),
             Self::Github => github::render(report),
         }
     }

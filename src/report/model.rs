@@ -27,16 +27,28 @@ pub struct Report {
     pub base: Option<BaseOrigin>,
     /// The configs that were found.
     pub files: Vec<File>,
-    /// One item for each file, scope and name.
+    /// One item for each file, scope and name; the worst score first.
     pub servers: Vec<Server>,
     /// What differs from the base.
     pub changes: Vec<Change>,
-    /// New findings, then existing ones; the worst first.
+    /// New findings, then existing ones, then suppressed ones; the worst first.
     pub findings: Vec<Finding>,
     /// The findings that only the base has, at their places in the base.
     pub fixed: Vec<Finding>,
+    /// How to accept the findings that fail the scan; null if none does.
+    pub accept: Option<Acceptance>,
     /// What the reader should know of how the scan went.
     pub notices: Vec<Message>,
+}
+
+/// How to accept what fails a scan.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Acceptance {
+    /// What to do with `text`.
+    pub how: Message,
+    /// TOML, ready to paste.
+    pub text: String,
 }
 
 /// Totals.
@@ -47,11 +59,11 @@ pub struct Summary {
     pub files: usize,
     /// Servers in them.
     pub servers: usize,
-    /// Servers that were added, removed, renamed or changed.
+    /// Servers and settings that were added, removed, renamed or changed.
     pub changes: usize,
     /// New findings.
     pub new: Counts,
-    /// New findings that fail the scan.
+    /// Findings that fail the scan.
     pub blocking: usize,
 }
 
@@ -102,6 +114,8 @@ pub enum FileStatus {
     Read,
     /// They are not; a finding says why.
     Unreadable,
+    /// The policy leaves it out.
+    Excluded,
 }
 
 /// A configured server.
@@ -121,9 +135,22 @@ pub struct Server {
     pub runs: Safe,
     /// `sha256:` and a hash of its launch.
     pub fingerprint: String,
+    /// From 100 down to 0, by its findings. The weights may change.
+    pub score: u8,
+    /// `A` to `D`, or `F`.
+    pub grade: char,
+    #[serde(skip)]
+    pub(crate) parts: Vec<Part>,
 }
 
-/// What happened to one server.
+/// Something that a server runs or reaches, for an inventory.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Part {
+    Package { name: Safe, version: Option<Safe>, purl: Safe, is_image: bool },
+    Endpoint(Safe),
+}
+
+/// What happened to one server, hook or setting.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
@@ -132,8 +159,11 @@ pub struct Change {
     /// As in `servers`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Safe>,
-    /// The server's name.
+    /// The server's name; null for a hook or a setting.
     pub server: Option<Safe>,
+    /// The path of the hook or setting, such as `hooks.SessionStart`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setting: Option<Safe>,
     /// What happened.
     pub kind: ChangeKind,
     /// The old name of a renamed server.
@@ -184,10 +214,12 @@ pub struct Finding {
     pub severity: Severity,
     /// How it stands to the base.
     pub status: Status,
+    /// Whether it fails the scan.
+    pub blocking: bool,
     /// The value at fault.
     #[serde(flatten)]
     pub location: Location,
-    /// The server's name; null for a finding about the file.
+    /// The server's name; null for a finding about the file, a hook or a setting.
     pub server: Option<Safe>,
     /// The tool, prompt or resource that it is about, if any.
     pub primitive: Option<Safe>,
@@ -259,11 +291,24 @@ impl Report {
 
     /// Whether a reviewer has anything to read.
     pub(crate) fn has_news(&self) -> bool {
-        self.summary.changes + self.summary.new.total() > 0 || self.files.iter().any(|file| file.moved_from.is_some())
+        self.summary.changes + self.summary.new.total() + self.summary.blocking > 0
+            || self.files.iter().any(|file| file.moved_from.is_some())
     }
 
+    /// The new findings, and those that count though the base has them; what fails the scan first.
+    pub(super) fn counted(&self) -> impl Iterator<Item = &Finding> {
+        let blocking = self.findings.iter().filter(|finding| finding.blocking);
+        blocking.chain(self.with_status(Status::New))
+    }
+
+    /// The findings that code scanning is to keep open.
+    pub(super) fn unsuppressed(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.status != Status::Suppressed)
+    }
+
+    /// Those that do not fail the scan.
     pub(super) fn with_status(&self, status: Status) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().chain(&self.fixed).filter(move |finding| finding.status == status)
+        self.findings.iter().chain(&self.fixed).filter(move |finding| finding.status == status && !finding.blocking)
     }
 }
 

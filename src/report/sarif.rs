@@ -31,8 +31,7 @@ pub(super) fn log(report: &Report) -> sarif::Sarif {
     // Existing findings stay in, or GitHub would close their alerts as fixed. Two symlinks to one file give one result.
     let mut seen = HashSet::new();
     let mut findings: Vec<&Finding> = report
-        .findings
-        .iter()
+        .unsuppressed()
         .filter(|finding| {
             seen.insert((&finding.location.source, finding.location.line, finding.location.column, &finding.message))
         })
@@ -88,7 +87,12 @@ fn descriptor(finding: &Finding) -> ReportingDescriptor {
         Severity::Low => "2.0",
     };
     let properties = PropertyBag::builder()
-        .tags(vec!["security".to_owned(), format!("external/cwe/cwe-{}", rule.cwe), format!("cwe-{}", rule.cwe)])
+        .tags(vec![
+            "security".to_owned(),
+            format!("external/cwe/cwe-{}", rule.cwe),
+            format!("cwe-{}", rule.cwe),
+            format!("owasp-{}", rule.owasp.id().to_lowercase()),
+        ])
         .additional_properties(BTreeMap::from([("security-severity".to_owned(), json!(score))]))
         .build();
     let help = format!("{} {} {}", rule.reports, rule.why, sentence(rule.fix));

@@ -103,8 +103,8 @@ impl<'a> Snippets<'a> {
 /// What may be shown of each value that belongs to a server.
 fn classify(config: &Config) -> HashMap<Span, Safe> {
     let mut classified = HashMap::new();
-    for server in &config.servers {
-        classified.insert(server.name.span, server.shown_name());
+    classified.extend(config.servers.iter().map(|server| (server.name.span, server.shown_name())));
+    for server in config.entries() {
         for field in server.fields.iter().filter(|field| !matches!(field.slot, Slot::Command | Slot::Arguments)) {
             classified.extend(
                 field

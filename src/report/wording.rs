@@ -2,7 +2,7 @@
 
 use super::{BaseOrigin, ChangeKind, Counts, Detail, FileStatus, Report};
 use crate::finding::Severity;
-use crate::gate::Verdict;
+use crate::gate::{Status, Verdict};
 use crate::text::{Message, Safe, message};
 
 impl Report {
@@ -17,7 +17,8 @@ impl Report {
 
     /// Why the verdict is what it is.
     pub(super) fn verdict_reason(&self) -> Message {
-        let finding = if self.base.is_some() { "new finding" } else { "finding" };
+        let counts_old = self.findings.iter().any(|finding| finding.blocking && finding.status != Status::New);
+        let finding = if self.base.is_some() && !counts_old { "new finding" } else { "finding" };
         let threshold = |severity: Severity| {
             if severity == Severity::Critical {
                 message!("at critical")
@@ -27,9 +28,10 @@ impl Report {
         };
         let unread = self.files.iter().filter(|file| file.status == FileStatus::Unreadable).count();
         let reason = match (self.verdict, self.fail_on) {
+            (Verdict::Error, _) if unread == 0 => return "a package could not be looked up".into(),
             (Verdict::Error, _) => return message!("{} could not be read", Message::count(unread, "config")),
-            _ if self.summary.files == 0 => return "there is no MCP config to check".into(),
-            (_, None) => message!("`--fail-on never` is set"),
+            (Verdict::Pass, _) if self.summary.files == 0 => return "there is no MCP config to check".into(),
+            (_, None) => message!("`fail-on` is `never`"),
             (Verdict::Fail, Some(severity)) => {
                 message!("{} {}", Message::count(self.summary.blocking, finding), threshold(severity))
             }
@@ -108,4 +110,19 @@ pub(crate) fn sentence(text: &str) -> String {
         first.make_ascii_uppercase();
     }
     sentence
+}
+
+/// Our own prose is wrapped here. Scanned text never is, so that none of it can start a line.
+const PROSE_WIDTH: usize = 88;
+
+pub(crate) fn wrap(prose: &'static str) -> String {
+    let mut lines = vec![String::new()];
+    for word in prose.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.is_empty() => line.push_str(word),
+            Some(line) if line.len() + word.len() < PROSE_WIDTH => line.extend([" ", word]),
+            _ => lines.push(word.to_owned()),
+        }
+    }
+    lines.join("\n")
 }

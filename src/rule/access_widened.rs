@@ -1,5 +1,5 @@
-use super::{Check, Rule};
-use crate::change::{Change, Kind, WideningKind, widenings};
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::change::{Change, Kind, SettingChange, WideningKind, widenings};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::{Message, message};
 
@@ -7,15 +7,17 @@ pub(super) static RULE: Rule = Rule {
     id: "access-widened",
     title: "A server can reach more than before",
     reports: "Medium: a read-only flag or variable is dropped or a write flag added, a folder or mount is wider, there is a new \
-        credential, more auto-approval or a looser tool filter, or the server is switched on.",
+        credential, more auto-approval or a looser tool filter, or the server is switched on. Also a client's list of approved tools that has grown.",
     why: "Whoever approved the server did so with its old limits, and a prompt injection can use all that the server can.",
     fix: "keep the old limit, unless the server needs more",
     example: "- \"args\": [\"acme-db-mcp==2.0.1\", \"--read-only\"]\n+ \"args\": [\"acme-db-mcp==2.0.1\"]",
     cwe: 269,
-    checks: &[Check::Change(check)],
+    owasp: Owasp::ScopeCreep,
+    levels: levels(Severity::Medium, Severity::Medium),
+    checks: &[Check::Change(check), Check::SettingChange(of_setting)],
 };
 
-fn check(change: &Change<'_>) -> Vec<Finding> {
+fn check(_: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
     let Kind::Changed(edit) = &change.kind else { return Vec::new() };
     let findings = widenings(edit).into_iter().map(|widening| {
         let what = Message::list(&widening.what);
@@ -39,4 +41,15 @@ fn check(change: &Change<'_>) -> Vec<Finding> {
         )
     });
     findings.collect()
+}
+
+/// A new list, and a wildcard in an old one, are `auto-approve`'s.
+fn of_setting(change: &SettingChange<'_>) -> Option<Finding> {
+    let (before, after) = (&change.before?.entry, &change.after?.entry);
+    let known: std::collections::HashSet<String> = before.grants().into_iter().map(|grant| grant.name).collect();
+    let added: Vec<_> =
+        after.grants().into_iter().filter(|grant| !grant.is_blanket && !known.contains(&grant.name)).collect();
+    let shown: Vec<_> = added.iter().map(|grant| grant.shown.clone()).collect();
+    let message = message!("{} now also approves {}", after.shown_name(), Message::list(&shown));
+    Some(Finding::new(Severity::Medium, added.first()?.span, Subject::of([message.as_str()]), message))
 }

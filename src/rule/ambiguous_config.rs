@@ -1,5 +1,5 @@
-use super::{Check, Rule};
-use crate::client::{Config, Flaw, FlawKind, Server, Slot};
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::client::{Flaw, FlawKind, Server, Slot};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::{Safe, Spanned, first_hidden, message};
 
@@ -13,7 +13,9 @@ pub(super) static RULE: Rule = Rule {
     fix: "write it so that there is only one way to read it",
     example: r#"{"command": "acme-mcp", "command": "sh"}"#,
     cwe: 436,
-    checks: &[Check::Flaw(of_flaw), Check::Server(hidden_characters)],
+    owasp: Owasp::ShadowServers,
+    levels: levels(Severity::Medium, Severity::High),
+    checks: &[Check::Flaw(of_flaw), Check::Entry(hidden_characters)],
 };
 
 fn of_flaw(flaw: &Flaw) -> Option<Finding> {
@@ -53,7 +55,7 @@ fn of_flaw(flaw: &Flaw) -> Option<Finding> {
     Some(Finding::new(severity, flaw.span, subject, message).with_help(help.into()))
 }
 
-fn hidden_characters(_: &Config, server: &Server) -> Vec<Finding> {
+fn hidden_characters(_: &Context<'_>, server: &Server) -> Vec<Finding> {
     let finding = |place: &'static str, value: &Spanned, allowed: &[char]| {
         let hidden = first_hidden(&value.text, allowed)?;
         let code = Safe::code_point(hidden);

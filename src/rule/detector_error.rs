@@ -1,5 +1,6 @@
 use super::shared::command_subject;
-use super::{Check, Rule};
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::address::MOST_ENDPOINTS;
 use crate::client::{Config, Flaw, FlawKind, Server};
 use crate::finding::{Finding, Severity, Subject};
 use crate::launch::Limit;
@@ -13,10 +14,12 @@ pub(super) static RULE: Rule = Rule {
     fix: "simplify the command, or move it into a script file",
     example: r#"{"command": "sh", "args": ["-c", "if true; then"]}"#,
     cwe: 754,
-    checks: &[Check::Server(of_limits), Check::Flaw(of_flaw)],
+    owasp: Owasp::Audit,
+    levels: levels(Severity::High, Severity::High),
+    checks: &[Check::Entry(of_limits), Check::Server(of_endpoints), Check::Flaw(of_flaw)],
 };
 
-fn of_limits(_: &Config, server: &Server) -> Vec<Finding> {
+fn of_limits(_: &Context<'_>, server: &Server) -> Vec<Finding> {
     let stopped = server.commands().filter_map(|launch| Some((launch, launch.limit?)));
     stopped
         .map(|(launch, (limit, span))| {
@@ -34,6 +37,14 @@ fn of_limits(_: &Config, server: &Server) -> Vec<Finding> {
             )
         })
         .collect()
+}
+
+fn of_endpoints(_: &Context<'_>, server: &Server) -> Vec<Finding> {
+    let finding = server.endpoints().get(MOST_ENDPOINTS).map(|endpoint| {
+        let message = message!("{} was not judged in full: it names more than 2,000 hosts", server.shown_name());
+        Finding::new(Severity::High, endpoint.span, Subject::of([server.fingerprint()]), message)
+    });
+    Vec::from_iter(finding)
 }
 
 fn of_flaw(flaw: &Flaw) -> Option<Finding> {

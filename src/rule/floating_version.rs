@@ -1,5 +1,5 @@
-use super::{Check, Rule};
-use crate::client::{Config, Server};
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::client::Server;
 use crate::finding::{Finding, Severity, Subject};
 use crate::launch::{Action, Ecosystem, Package, Step};
 use crate::text::{Safe, message};
@@ -8,15 +8,17 @@ pub(super) static RULE: Rule = Rule {
     id: "floating-version",
     title: "A package or image is not pinned",
     reports: "Medium: a package that is not pinned to one release, and an image with no tag or `latest`. Low: `npx`, `npm exec` \
-        or `bunx` with no version, where the project's own `package.json` declares the package.",
+        or `bunx` with no version, where the project's own `package.json` declares the package. Strict: medium for any image without a digest.",
     why: "Each launch may fetch a different release, so a hijacked one runs on every machine with no change to review.",
     fix: "pin one release, and let an update bot propose the next",
     example: r#"{"command": "npx", "args": ["-y", "@acme/docs-mcp@latest"]}"#,
     cwe: 1357,
-    checks: &[Check::Server(check)],
+    owasp: Owasp::SupplyChain,
+    levels: levels(Severity::Low, Severity::Medium),
+    checks: &[Check::Entry(check)],
 };
 
-fn check(_: &Config, server: &Server) -> Vec<Finding> {
+fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
     let steps = server.commands().flat_map(|launch| &launch.steps);
     steps
         .filter_map(|step| match &step.action {
@@ -29,6 +31,17 @@ fn check(_: &Config, server: &Server) -> Vec<Finding> {
                 let finding =
                     Finding::new(Severity::Medium, step.word.span, Subject::of(["image", &image.name]), message);
                 Some(finding.with_help("give the image a version tag, or better an `@sha256:` digest".into()))
+            }
+            Action::Image(image) if context.terms.is_strict && !image.has_digest => {
+                let message = message!(
+                    "{} runs the image {} by a tag, which can be moved",
+                    server.shown_name(),
+                    step.word.shown()
+                );
+                Some(
+                    Finding::new(Severity::Medium, step.word.span, Subject::of(["digest", &image.name]), message)
+                        .with_help("add the image's `@sha256:` digest".into()),
+                )
             }
             _ => None,
         })

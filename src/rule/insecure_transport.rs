@@ -1,6 +1,6 @@
-use super::{Check, Rule};
+use super::{Check, Context, Owasp, Rule, levels};
 use crate::address::Reach;
-use crate::client::{Config, Server};
+use crate::client::Server;
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::message;
 
@@ -14,10 +14,12 @@ pub(super) static RULE: Rule = Rule {
     fix: "use `https` or `wss`",
     example: r#"{"type": "http", "url": "http://metrics.acme.example/mcp"}"#,
     cwe: 319,
+    owasp: Owasp::Authentication,
+    levels: levels(Severity::Low, Severity::High),
     checks: &[Check::Server(check)],
 };
 
-fn check(_: &Config, server: &Server) -> Vec<Finding> {
+fn check(_: &Context<'_>, server: &Server) -> Vec<Finding> {
     let exposed = server.addresses().filter(|(address, _)| address.is_plain_text() && address.reach != Reach::Local);
     exposed
         .map(|(address, span)| {

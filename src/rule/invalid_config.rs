@@ -1,4 +1,4 @@
-use super::{Check, Rule};
+use super::{Check, Owasp, Rule, levels};
 use crate::client::{Flaw, FlawKind};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::message;
@@ -13,6 +13,8 @@ pub(super) static RULE: Rule = Rule {
     fix: "give the field the type that the client documents",
     example: r#"{"command": "acme-mcp", "args": "--verbose"}"#,
     cwe: 20,
+    owasp: Owasp::Audit,
+    levels: levels(Severity::Low, Severity::High),
     checks: &[Check::Flaw(check)],
 };
 

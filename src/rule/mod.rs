@@ -2,45 +2,86 @@
 
 mod access_widened;
 mod ambiguous_config;
+mod auto_approve;
+mod auto_run;
+mod broad_filesystem;
+mod container_escape;
+mod container_isolation;
+mod definition;
+mod deprecated_package;
 mod detector_error;
+mod endpoint_override;
+mod env_hijack;
+mod exfiltration_endpoint;
 mod floating_version;
+mod git_source;
+mod id;
 mod inline_code;
 mod insecure_transport;
 mod invalid_config;
+mod known_vulnerable;
 mod launch_changed;
+mod lookalike_package;
+mod malicious_package;
+mod osv_lookup;
+mod owasp;
+mod package_registry;
 mod pipe_to_shell;
+mod policy_weakened;
 #[cfg(test)]
 mod reference;
 mod remote_server;
 mod run;
+mod script_changed;
 mod secret_env;
 mod secret_header;
 mod secret_inline;
+mod secret_redirected;
 mod server_added;
 mod server_replaced;
 mod shared;
+mod stale_ignore;
 mod suspicious_command;
+mod unapproved_server;
 mod unauditable;
 mod unparseable_url;
 mod unreadable_config;
 
-pub(crate) use run::{Reported, judge_changes, judge_configs};
+use definition::{Check, Context, levels};
+pub(crate) use definition::{PolicyReview, Rule};
+pub(crate) use id::identify;
+pub(crate) use owasp::Owasp;
+pub(crate) use run::{Judge, Reported};
 
-use crate::change::Change;
-use crate::client::{Config, Flaw, Server};
-use crate::finding::{Finding, RuleId};
+use crate::policy::KnownRule;
 
 pub(crate) static RULES: &[&Rule] = &[
     &pipe_to_shell::RULE,
     &suspicious_command::RULE,
     &inline_code::RULE,
+    &env_hijack::RULE,
+    &container_escape::RULE,
+    &container_isolation::RULE,
+    &broad_filesystem::RULE,
     &floating_version::RULE,
+    &git_source::RULE,
+    &package_registry::RULE,
+    &known_vulnerable::RULE,
+    &malicious_package::RULE,
+    &lookalike_package::RULE,
+    &deprecated_package::RULE,
+    &osv_lookup::RULE,
+    &unapproved_server::RULE,
     &secret_env::RULE,
     &secret_header::RULE,
     &secret_inline::RULE,
     &remote_server::RULE,
     &insecure_transport::RULE,
+    &exfiltration_endpoint::RULE,
+    &endpoint_override::RULE,
     &unparseable_url::RULE,
+    &auto_approve::RULE,
+    &auto_run::RULE,
     &unreadable_config::RULE,
     &ambiguous_config::RULE,
     &invalid_config::RULE,
@@ -49,59 +90,48 @@ pub(crate) static RULES: &[&Rule] = &[
     &server_added::RULE,
     &server_replaced::RULE,
     &launch_changed::RULE,
+    &secret_redirected::RULE,
     &access_widened::RULE,
+    &script_changed::RULE,
+    &policy_weakened::RULE,
+    &stale_ignore::RULE,
 ];
 
-pub(crate) struct Rule {
-    pub(crate) id: RuleId,
-    /// A few words.
-    pub(crate) title: &'static str,
-    /// What it reports, and at which severity.
-    pub(crate) reports: &'static str,
-    /// Why that matters, in a sentence or two.
-    pub(crate) why: &'static str,
-    pub(crate) fix: &'static str,
-    /// An entry, or a change to one, that it reports.
-    pub(crate) example: &'static str,
-    pub(crate) cwe: u16,
-    checks: &'static [Check],
+pub(crate) fn known_rules() -> Vec<KnownRule> {
+    RULES.iter().map(|rule| rule.known()).collect()
 }
 
-impl std::fmt::Debug for Rule {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str(self.id)
-    }
-}
-
+/// The few rules that the gate or a report treats in a way of their own.
 impl Rule {
-    /// All of its text, as Markdown.
-    pub(crate) fn explanation(&self) -> String {
-        let Self { title, reports, why, fix, example, cwe, .. } = self;
-        let language = if example.starts_with(['+', '-']) { "diff" } else { "json" };
-        format!(
-            "{title} (CWE-{cwe}).\n\n{reports}\n\n```{language}\n{example}\n```\n\n**Why it matters:** {why}\n\n**What to do:** {fix}.\n"
-        )
+    fn is_one_of(&self, rules: &[&Self]) -> bool {
+        rules.iter().any(|rule| rule.id == self.id)
     }
 
     /// Its findings say that there is no verdict, so they give exit 2 and never exit 1.
     pub(crate) fn withholds_verdict(&self) -> bool {
-        self.id == unreadable_config::RULE.id
+        self.is_one_of(&[&unreadable_config::RULE, &osv_lookup::RULE])
     }
 
-    /// Its findings say that something went unread.
+    /// Its findings say that something went unread or unanswered.
     pub(crate) fn marks_incomplete(&self) -> bool {
-        self.id == detector_error::RULE.id
+        self.is_one_of(&[&detector_error::RULE, &osv_lookup::RULE])
     }
 
     /// Its findings repeat a line of the list of changes.
     pub(crate) fn restates_change(&self) -> bool {
-        self.id == server_added::RULE.id
+        self.is_one_of(&[&server_added::RULE])
     }
-}
 
-enum Check {
-    Server(fn(&Config, &Server) -> Vec<Finding>),
-    /// Called for the flaws of a file and for those of each server.
-    Flaw(fn(&Flaw) -> Option<Finding>),
-    Change(fn(&Change<'_>) -> Vec<Finding>),
+    pub(crate) fn counts_though_existing(&self) -> bool {
+        self.is_one_of(&[&malicious_package::RULE])
+    }
+
+    /// No policy can suppress its findings, or lower them.
+    pub(crate) fn is_binding(&self) -> bool {
+        self.is_one_of(&[&policy_weakened::RULE])
+    }
+
+    pub(crate) fn is_about_policy(&self) -> bool {
+        self.is_one_of(&[&policy_weakened::RULE, &stale_ignore::RULE])
+    }
 }

@@ -1,24 +1,33 @@
 use super::shared::secrets_in_field;
-use super::{Check, Rule};
-use crate::client::{Config, Server, Slot};
-use crate::finding::Finding;
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::client::{Field, Server, Slot};
+use crate::finding::{Finding, Severity, Subject};
+use crate::secret::{is_credential_name, mask_key};
 use crate::text::message;
 
 pub(super) static RULE: Rule = Rule {
     id: "secret-env",
     title: "A credential is written into a server's environment",
     reports: "High: a literal credential in `env`, known by the variable's name or by its shape, also as a reference's default. \
-        Low: the password of a database URL on this machine. References, placeholders, paths, numbers and booleans are not reported.",
+        Low: the password of a database URL on this machine. References, placeholders, paths, numbers and booleans are not reported. Strict: medium for any variable with a credential's name.",
     why: "Everyone who can read the repository, now or later, has the credential, and so has every agent that opens the file.",
     fix: "rotate the credential, and put a reference to a variable in its place",
     example: r#"{"command": "acme-mcp", "env": {"API_TOKEN": "q8Zr2Lm9Xc4V"}}"#,
     cwe: 798,
-    checks: &[Check::Server(check)],
+    owasp: Owasp::Secrets,
+    levels: levels(Severity::Low, Severity::High),
+    checks: &[Check::Entry(check)],
 };
 
-fn check(config: &Config, server: &Server) -> Vec<Finding> {
-    let variables = server.fields_in(Slot::Env);
-    variables
-        .flat_map(|field| secrets_in_field(config, server, field, |name| message!("the variable {}", name)))
-        .collect()
+fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
+    let of_variable = |field: &Field| {
+        let mut findings = secrets_in_field(context.config, server, field, |name| message!("the variable {}", name));
+        if findings.is_empty() && context.terms.is_strict && is_credential_name(&field.key.text) {
+            let message = message!("{} is handed the credential {}", server.shown_name(), mask_key(&field.key.text));
+            let finding = Finding::new(Severity::Medium, field.value.span, Subject::of(["name", &field.path]), message);
+            findings.push(finding.with_help("check that it needs it, and give it the narrowest one".into()));
+        }
+        findings
+    };
+    server.fields_in(Slot::Env).flat_map(of_variable).collect()
 }

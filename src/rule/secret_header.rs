@@ -1,7 +1,7 @@
 use super::shared::secrets_in_field;
-use super::{Check, Rule, secret_env};
-use crate::client::{Config, Server, Slot};
-use crate::finding::Finding;
+use super::{Check, Context, Owasp, Rule, levels, secret_env};
+use crate::client::{Server, Slot};
+use crate::finding::{Finding, Severity};
 use crate::text::message;
 
 pub(super) static RULE: Rule = Rule {
@@ -12,10 +12,12 @@ pub(super) static RULE: Rule = Rule {
     fix: secret_env::RULE.fix,
     example: r#"{"url": "https://mcp.acme.example", "headers": {"Authorization": "Bearer q8Zr2Lm9Xc4V"}}"#,
     cwe: 798,
-    checks: &[Check::Server(check)],
+    owasp: Owasp::Secrets,
+    levels: levels(Severity::Low, Severity::High),
+    checks: &[Check::Entry(check)],
 };
 
-fn check(config: &Config, server: &Server) -> Vec<Finding> {
+fn check(&Context { config, .. }: &Context<'_>, server: &Server) -> Vec<Finding> {
     let headers = server.fields_in(Slot::Header);
     headers.flat_map(|field| secrets_in_field(config, server, field, |name| message!("the header {}", name))).collect()
 }

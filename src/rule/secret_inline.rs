@@ -1,9 +1,9 @@
 use std::collections::HashSet;
 
 use super::shared::{Place, secrets_in_field};
-use super::{Check, Rule, secret_env};
-use crate::client::{Config, Server, Slot};
-use crate::finding::Finding;
+use super::{Check, Context, Owasp, Rule, levels, secret_env};
+use crate::client::{Server, Slot};
+use crate::finding::{Finding, Severity};
 use crate::secret;
 use crate::text::{Spanned, message};
 
@@ -16,10 +16,12 @@ pub(super) static RULE: Rule = Rule {
     fix: secret_env::RULE.fix,
     example: r#"{"command": "acme-mcp", "args": ["--api-key", "q8Zr2Lm9Xc4V"]}"#,
     cwe: 798,
-    checks: &[Check::Server(in_arguments), Check::Server(in_other_fields)],
+    owasp: Owasp::Secrets,
+    levels: levels(Severity::Low, Severity::High),
+    checks: &[Check::Entry(in_arguments), Check::Entry(in_other_fields)],
 };
 
-fn in_arguments(config: &Config, server: &Server) -> Vec<Finding> {
+fn in_arguments(&Context { config, .. }: &Context<'_>, server: &Server) -> Vec<Finding> {
     let mut findings = Vec::new();
     let mut seen = HashSet::new();
     let mut check = |flag: Option<&str>, value: &Spanned| {
@@ -48,7 +50,7 @@ fn in_arguments(config: &Config, server: &Server) -> Vec<Finding> {
     findings
 }
 
-fn in_other_fields(config: &Config, server: &Server) -> Vec<Finding> {
+fn in_other_fields(&Context { config, .. }: &Context<'_>, server: &Server) -> Vec<Finding> {
     let mut findings = Vec::new();
     for field in &server.fields {
         match field.slot {

@@ -1,4 +1,4 @@
-use super::{Check, Rule};
+use super::{Check, Context, Owasp, Rule, levels};
 use crate::change::{Change, Kind};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::message;
@@ -6,20 +6,27 @@ use crate::text::message;
 pub(super) static RULE: Rule = Rule {
     id: "server-added",
     title: "A server is added",
-    reports: "Low: a new server, and what it runs.",
+    reports: "Low (strict: high): a new server, and what it runs.",
     why: "A local server is code that runs with the user's rights, and several clients start it without asking.",
     fix: "check that it is the server you mean, from a source that you trust",
     example: r#"+ "docs": {"command": "npx", "args": ["-y", "@acme/docs-mcp@1.4.2"]}"#,
     cwe: 829,
+    owasp: Owasp::ShadowServers,
+    levels: levels(Severity::Low, Severity::Low).strict(Severity::High),
     checks: &[Check::Change(check)],
 };
 
-fn check(change: &Change<'_>) -> Vec<Finding> {
+fn check(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
     let Kind::Added(server) = change.kind else { return Vec::new() };
     let message = match (server.launches.is_empty(), server.urls.is_empty()) {
         (true, true) => message!("{} is new", server.shown_name()),
         (true, false) => message!("{} is new, and connects to {}", server.shown_name(), server.runs()),
         (false, _) => message!("{} is new, and runs {}", server.shown_name(), server.runs()),
     };
-    vec![Finding::new(Severity::Low, server.name.span, Subject::of([server.fingerprint()]), message)]
+    vec![Finding::new(
+        context.terms.by_mode(Severity::Low, Severity::High),
+        server.name.span,
+        Subject::of([server.fingerprint()]),
+        message,
+    )]
 }

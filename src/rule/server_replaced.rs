@@ -1,4 +1,4 @@
-use super::{Check, Rule};
+use super::{Check, Context, Owasp, Rule, levels};
 use crate::change::{Change, Kind, replacement};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::message;
@@ -12,10 +12,12 @@ pub(super) static RULE: Rule = Rule {
     fix: "if the change is meant, give the server a new name, so that each client asks again",
     example: "- \"args\": [\"-y\", \"@acme/docs-mcp@1.4.2\"]\n+ \"args\": [\"-y\", \"@acme-labs/docs-mcp@1.4.2\"]",
     cwe: 345,
+    owasp: Owasp::SupplyChain,
+    levels: levels(Severity::High, Severity::High),
     checks: &[Check::Change(check)],
 };
 
-fn check(change: &Change<'_>) -> Vec<Finding> {
+fn check(_: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
     let Kind::Changed(edit) = &change.kind else { return Vec::new() };
     let finding = replacement(edit.before.server, edit.after.server).map(|new| {
         let name = edit.after.server.shown_name();

@@ -1,10 +1,11 @@
 //! What several rules have in common.
 
+use crate::advisory::Record;
 use crate::client::{Config, Field, Server};
 use crate::finding::{Finding, Severity, Subject};
-use crate::launch::Launch;
+use crate::launch::{Launch, Opening};
 use crate::secret::{self, Kind, Secret, mask_key};
-use crate::text::{Digest, Message, Safe, Spanned, message};
+use crate::text::{Digest, Message, Safe, Span, Spanned, message};
 
 /// For code, the subject is the whole command: a swapped payload is a new finding.
 /// The variables that it uses are part of it, since the payload may be in one of them.
@@ -73,4 +74,31 @@ impl Place<'_> {
         // Scrubbed first: a token is no longer known by its shape once it is in upper case.
         mask_key(&name).shortened(60).as_str().replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase()
     }
+}
+
+pub(super) fn container_openings(
+    server: &Server,
+    wanted: Opening,
+    severity: Severity,
+    effect: &'static str,
+) -> Vec<Finding> {
+    let openings = server.images().flat_map(|(_, image)| &image.openings).filter(|(opening, ..)| *opening == wanted);
+    let finding = |(_, shown, span): &(Opening, Safe, Span)| {
+        Finding::new(
+            severity,
+            *span,
+            Subject::of([shown.as_str()]),
+            message!("{} runs in a container that {}, by {}", server.shown_name(), effect, shown),
+        )
+    };
+    openings.map(finding).collect()
+}
+
+/// An advisory's id and summary. A database's text is a stranger's too.
+pub(super) fn advisory(record: &Record) -> Message {
+    let id = Safe::harmless(&record.id);
+    record
+        .summary
+        .as_ref()
+        .map_or_else(|| message!("{}", id), |summary| message!("{} ({})", id, Safe::harmless(summary).shortened(120)))
 }

@@ -1,6 +1,6 @@
 use super::shared::command_subject;
-use super::{Check, Rule};
-use crate::client::{Config, Server};
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::client::Server;
 use crate::finding::{Finding, Severity};
 use crate::launch::{Action, Launch, Origin};
 use crate::text::message;
@@ -9,20 +9,28 @@ pub(super) static RULE: Rule = Rule {
     id: "suspicious-command",
     title: "The launch is a downloader or a shell, not a server",
     reports: "Critical: a downloader or a reverse shell as the launch or within its script, and a shell that is given nothing \
-        to run. Low: a shell that is given a script file. A script that only polls this machine with `curl` is not reported.",
+        to run. Low: a shell that is given a script file (strict: critical). In a hook, only a reverse shell. A script that only polls this machine with `curl` is not reported.",
     why: "An MCP server speaks a protocol on its standard input and output. A launch that fetches files or opens a shell \
         is there to do something else.",
     fix: "start the server itself, and install what it needs in a separate, reviewed step",
     example: r#"{"command": "certutil", "args": ["-urlcache", "-f", "https://a.example/a.exe", "a.exe"]}"#,
     cwe: 78,
-    checks: &[Check::Server(check)],
+    owasp: Owasp::CommandExecution,
+    levels: levels(Severity::Low, Severity::Critical),
+    checks: &[Check::Entry(check)],
 };
 
-fn check(_: &Config, server: &Server) -> Vec<Finding> {
-    server.launches.iter().filter_map(|launch| worst(server, launch)).collect()
+fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
+    // A download or a script is ordinary in a hook or a helper. A reverse shell is not.
+    let opens_shell = |launch: &&Launch| launch.steps.iter().any(|step| matches!(step.action, Action::ReverseShell));
+    let launches = server.launches.iter().filter(|launch| context.setting.is_none() || opens_shell(launch));
+    launches
+        .chain(server.helpers.iter().filter(opens_shell))
+        .filter_map(|launch| worst(context, server, launch))
+        .collect()
 }
 
-fn worst(server: &Server, launch: &Launch) -> Option<Finding> {
+fn worst(context: &Context<'_>, server: &Server, launch: &Launch) -> Option<Finding> {
     let first = |wanted: fn(&Action) -> bool| launch.steps.iter().find(|step| wanted(&step.action));
     let finding = |severity, span, message| Finding::new(severity, span, command_subject(server, launch), message);
     let name = server.shown_name();
@@ -46,7 +54,7 @@ fn worst(server: &Server, launch: &Launch) -> Option<Finding> {
         let step = first(|action| matches!(action, Action::ShellScript))?;
         let message = message!("{} runs the shell script {}", name, step.word.shown());
         Some(
-            finding(Severity::Low, step.word.span, message)
+            finding(context.terms.by_mode(Severity::Low, Severity::Critical), step.word.span, message)
                 .with_help("read the script: it runs with the user's rights".into()),
         )
     }

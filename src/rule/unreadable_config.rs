@@ -1,4 +1,4 @@
-use super::{Check, Rule};
+use super::{Check, Owasp, Rule, levels};
 use crate::client::{Flaw, FlawKind};
 use crate::finding::{Finding, Severity, Subject};
 use crate::text::message;
@@ -12,6 +12,8 @@ pub(super) static RULE: Rule = Rule {
     fix: "mend the file, so that its servers can be judged",
     example: r#"{"command": "acme-mcp" "args": []}"#,
     cwe: 20,
+    owasp: Owasp::Audit,
+    levels: levels(Severity::High, Severity::High),
     checks: &[Check::Flaw(check)],
 };
 

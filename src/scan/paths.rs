@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use super::side::Wanted;
 use super::{Error, Request};
-use crate::client::Scope;
 use crate::snapshot::{find_root, name};
 
 pub(super) struct Located {
     /// What the report's paths are relative to.
     pub(super) root: PathBuf,
     pub(super) is_repository: bool,
-    pub(super) scope: Scope,
+    pub(super) wanted: Wanted,
+    /// The organisation's policy, if it lies within the tree.
+    pub(super) policy: Option<String>,
     /// The `--config` files, by their paths within the tree.
     pub(super) configs: Vec<String>,
     /// The `--config` files that lie outside it.
@@ -32,11 +34,21 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
         request.root.as_deref().map(canonical).transpose()?.filter(|root| common(Path::to_owned).starts_with(root));
     let (is_repository, root) = (repository.is_some(), repository.or(given_root).unwrap_or_else(|| common(folder_of)));
 
-    let mut located =
-        Located { root, is_repository, scope: Scope::default(), configs: Vec::new(), outside: Vec::new() };
+    let mut located = Located {
+        root,
+        is_repository,
+        wanted: Wanted::default(),
+        policy: None,
+        configs: Vec::new(),
+        outside: Vec::new(),
+    };
     for path in &paths {
         let relative = relative_to(&located.root, path).unwrap_or_default();
-        if is_folder(path) { located.scope.folders.push(relative) } else { located.scope.files.push(relative) }
+        if is_folder(path) {
+            located.wanted.scope.folders.push(relative)
+        } else {
+            located.wanted.scope.files.push(relative)
+        }
     }
     for config in configs {
         match relative_to(&located.root, &config) {
@@ -44,7 +56,17 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
             None => located.outside.push(config),
         }
     }
-    located.scope.files.extend(located.configs.iter().cloned());
+    located.wanted.scope.files.extend(located.configs.iter().cloned());
+    located.policy = request.policy.as_ref().and_then(|file| {
+        // By its own name, and even if the change deletes it: the base's copy counts.
+        let folder = Path::new(".").join(file.parent()?).canonicalize().ok();
+        let path = folder.and_then(|folder| Some(folder.join(file.file_name()?)));
+        let as_written = std::path::absolute(file)
+            .ok()
+            .filter(|path| path.components().all(|part| part != std::path::Component::ParentDir));
+        [as_written, path].into_iter().flatten().find_map(|path| relative_to(&located.root, &path))
+    });
+    located.wanted.own_files = std::iter::once(crate::policy::FILE.to_owned()).chain(located.policy.clone()).collect();
     Ok(located)
 }
 

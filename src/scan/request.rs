@@ -1,7 +1,9 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::advisory::Lookup;
 use crate::finding::Severity;
+use crate::policy::Policy;
 use crate::snapshot::{ObjectId, Remote};
 
 /// What to scan, and how to judge it.
@@ -13,8 +15,17 @@ pub(crate) struct Request {
     /// The tree's root, where there is no `.git` to tell it.
     pub(crate) root: Option<PathBuf>,
     pub(crate) base: Base,
-    /// `None` never fails.
-    pub(crate) fail_on: Option<Severity>,
+    /// Scan the user's own configs in place of a tree.
+    pub(crate) is_installed: bool,
+    /// Where neither a flag nor a policy sets one.
+    pub(crate) default_fail_on: Severity,
+    pub(crate) flags: Policy,
+    /// The organisation's.
+    pub(crate) policy: Option<PathBuf>,
+    pub(crate) takes_policy_from_head: bool,
+    /// Folders of OSV records.
+    pub(crate) advisories: Vec<PathBuf>,
+    pub(crate) lookup: Option<Rc<dyn Lookup>>,
     /// Only the human report shows them.
     pub(crate) with_snippets: bool,
 }
@@ -44,7 +55,13 @@ impl Default for Request {
             configs: Vec::new(),
             root: None,
             base: Base::None,
-            fail_on: Some(Severity::High),
+            is_installed: false,
+            default_fail_on: Severity::High,
+            flags: Policy::default(),
+            policy: None,
+            takes_policy_from_head: false,
+            advisories: Vec::new(),
+            lookup: None,
             with_snippets: false,
         }
     }

@@ -3,48 +3,57 @@
 use std::path::Path;
 
 use super::paths::{self, Located};
+use super::side::{Side, Wanted};
 use super::{Base, Error, Request};
+use crate::client::installed::Machine;
 use crate::client::{Inventory, Scope};
 use crate::report::BaseOrigin;
 use crate::snapshot::{Commit, Folder, Local, Mounted, ObjectId, ReadError, Remote, Repository, Snapshot};
 use crate::text::{Message, Safe, message};
 
-pub(super) struct Inventories {
-    pub(super) head: Inventory,
-    pub(super) base: Option<(BaseOrigin, Inventory)>,
+pub(super) struct Trees {
+    pub(super) head: Side,
+    pub(super) base: Option<(BaseOrigin, Side)>,
     /// What the user should know of how the trees were read.
     pub(super) notices: Vec<Message>,
+    /// The path of `--policy` within the tree.
+    pub(super) organisation_policy: Option<String>,
+    /// All of the tree was scanned.
+    pub(super) is_whole: bool,
 }
 
-pub(super) fn read(request: &Request) -> Result<Inventories, Error> {
+pub(super) fn read(request: &Request) -> Result<Trees, Error> {
+    if request.is_installed {
+        return read_installed();
+    }
     let mut located = paths::locate(request)?;
     let mut notices = Vec::new();
     let (mut head, base) = match &request.base {
-        Base::None => (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, None),
+        Base::None => (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, None),
         Base::Folder(folder) => {
             let base = read_base_folder(folder, &mut located)?;
-            (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, Some(base))
+            (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, Some(base))
         }
         Base::Revision(revision) => {
             let repository = repository(&located, "`--base`")?;
-            let base = read_commit(&repository.merge_base(revision)?, revision, &located.scope)?;
-            (read_head(&work_tree(&repository, &located.scope), &located.scope)?, Some(base))
+            let base = read_commit(&repository.merge_base(revision)?, revision, &located.wanted)?;
+            (read_head(&work_tree(&repository, &located.wanted), &located.wanted)?, Some(base))
         }
         Base::Staged { from, is_hook } => match repository(&located, "`--staged`") {
             // A hook's container may have a worktree without its repository. It still has the files.
-            Err(_) if *is_hook => (read_head(&*files_on_disk(&located, &mut notices), &located.scope)?, None),
+            Err(_) if *is_hook => (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, None),
             opened => {
                 let mut repository = opened?;
                 if *is_hook {
                     repository.use_index_being_committed()?;
                 }
-                let head = read_head(&repository.staged()?, &located.scope)?;
-                (head, staged_base(&repository, from.as_deref(), &located.scope, &mut notices)?)
+                let head = read_head(&repository.staged()?, &located.wanted)?;
+                (head, staged_base(&repository, from.as_deref(), &located.wanted, &mut notices)?)
             }
         },
         Base::Commit { id, remote, help } => {
             let snapshot = files_on_disk(&located, &mut notices);
-            let head = read_head(&*snapshot, &located.scope)?;
+            let head = read_head(&*snapshot, &located.wanted)?;
             let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &head, &mut notices).map_err(
                 |cause| {
                     Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
@@ -53,11 +62,20 @@ pub(super) fn read(request: &Request) -> Result<Inventories, Error> {
             (head, Some((BaseOrigin::commit(id.as_str(), id.as_str().to_owned()), base)))
         }
     };
-    require_configs(&head, &located.configs)?;
+    require_configs(&head.inventory, &located.configs)?;
     for file in &located.outside {
-        head.configs.extend(read_outside(file)?.configs);
+        head.inventory.configs.extend(read_outside(file)?.configs);
     }
-    Ok(Inventories { head, base, notices })
+    let is_whole = located.wanted.scope.folders.iter().any(String::is_empty);
+    Ok(Trees { head, base, notices, organisation_policy: located.policy, is_whole })
+}
+
+fn read_installed() -> Result<Trees, Error> {
+    let machine = Machine::from_environment()
+        .ok_or_else(|| Error::new("there is no home folder to scan".into()).with_help("set `MCPLATCH_HOME`"))?;
+    paths::canonical(machine.home())?;
+    let head = Side { inventory: machine.read(), ..Side::default() };
+    Ok(Trees { head, base: None, notices: Vec::new(), organisation_policy: None, is_whole: false })
 }
 
 fn repository(located: &Located, option: &'static str) -> Result<Repository, Error> {
@@ -72,13 +90,13 @@ fn repository(located: &Located, option: &'static str) -> Result<Repository, Err
     Ok(Repository::open(&located.root)?)
 }
 
-fn work_tree(repository: &Repository, scope: &Scope) -> impl Snapshot + use<> {
-    repository.work_tree(&[scope.folders.as_slice(), &scope.files].concat())
+fn work_tree(repository: &Repository, wanted: &Wanted) -> impl Snapshot + use<> {
+    repository.work_tree(&[wanted.scope.folders.as_slice(), &wanted.scope.files].concat())
 }
 
 fn files_on_disk(located: &Located, notices: &mut Vec<Message>) -> Box<dyn Snapshot> {
     match located.is_repository.then(|| Repository::open(&located.root)) {
-        Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.scope)),
+        Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.wanted)),
         Some(Err(error)) => notices.push(message!(
             "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and virtual environments",
             error.cause
@@ -91,14 +109,14 @@ fn files_on_disk(located: &Located, notices: &mut Vec<Message>) -> Box<dyn Snaps
 fn staged_base(
     repository: &Repository,
     revision: Option<&str>,
-    scope: &Scope,
+    wanted: &Wanted,
     notices: &mut Vec<Message>,
-) -> Result<Option<(BaseOrigin, Inventory)>, Error> {
+) -> Result<Option<(BaseOrigin, Side)>, Error> {
     match (revision, repository.head()?) {
-        (Some(revision), _) => read_commit(&repository.merge_base(revision)?, revision, scope).map(Some),
-        (None, None) => Ok(Some((BaseOrigin::nothing(), Inventory::default()))),
+        (Some(revision), _) => read_commit(&repository.merge_base(revision)?, revision, wanted).map(Some),
+        (None, None) => Ok(Some((BaseOrigin::nothing(), Side::default()))),
         (None, Some(commit)) if repository.has_staged_changes(&commit)? => {
-            read_commit(&commit, "HEAD", scope).map(Some)
+            read_commit(&commit, "HEAD", wanted).map(Some)
         }
         // As under `pre-commit run --all-files`, where a comparison would always pass.
         (None, Some(_)) => {
@@ -108,8 +126,8 @@ fn staged_base(
     }
 }
 
-fn read_commit(commit: &Commit, revision: &str, scope: &Scope) -> Result<(BaseOrigin, Inventory), Error> {
-    let inventory = Inventory::read(commit, scope).map_err(|error| incomplete_clone("the base", &error))?;
+fn read_commit(commit: &Commit, revision: &str, wanted: &Wanted) -> Result<(BaseOrigin, Side), Error> {
+    let inventory = Side::read(commit, wanted).map_err(|error| incomplete_clone("the base", &error))?;
     Ok((BaseOrigin::commit(revision, commit.id()), inventory))
 }
 
@@ -118,50 +136,50 @@ fn read_commit_from_anywhere(
     remote: &dyn Remote,
     located: &Located,
     head: &dyn Snapshot,
-    found: &Inventory,
+    found: &Side,
     notices: &mut Vec<Message>,
-) -> Result<Inventory, Message> {
+) -> Result<Side, Message> {
     let repository = located.is_repository.then(|| Repository::open(&located.root).ok()).flatten();
     // A partial clone has the commit and not all its files.
-    let local =
-        repository.as_ref().and_then(|repository| Inventory::read(&repository.commit(id)?, &located.scope).ok());
+    let local = repository.as_ref().and_then(|repository| Side::read(&repository.commit(id)?, &located.wanted).ok());
     if let Some(inventory) = local {
         return Ok(inventory);
     }
     notices.extend(remote.caveat());
-    let configs: Vec<String> = found.configs.iter().map(|config| config.path.clone()).collect();
+    let configs: Vec<String> = found.inventory.configs.iter().map(|config| config.path.clone()).collect();
     let snapshot = remote.snapshot(id, Local { head, repository: repository.as_ref(), configs: &configs })?;
-    Inventory::read(&*snapshot, &located.scope).map_err(|error| error.cause())
+    Side::read(&*snapshot, &located.wanted).map_err(|error| error.cause())
 }
 
 /// `folder` is a copy of the tree's root, or of the one folder that is scanned.
-fn read_base_folder(folder: &Path, located: &mut Located) -> Result<(BaseOrigin, Inventory), Error> {
+fn read_base_folder(folder: &Path, located: &mut Located) -> Result<(BaseOrigin, Side), Error> {
     let root = paths::canonical(folder)?;
     root.read_dir().map_err(|error| Error::of_io("list", folder, &error))?;
-    let at = match (located.scope.folders.as_slice(), located.scope.files.is_empty()) {
+    let at = match (located.wanted.scope.folders.as_slice(), located.wanted.scope.files.is_empty()) {
         ([scanned], true) if !root.join(scanned).is_dir() => scanned.clone(),
         _ => String::new(),
     };
-    let inventory = Inventory::read(&Mounted { at, folder: Folder::new(&root) }, &located.scope);
+    let inventory = Side::read(&Mounted { at, folder: Folder::new(&root) }, &located.wanted);
     let is_scanned_itself = |inner: &String| {
-        located.scope.folders.iter().any(|scanned| crate::text::path::within(inner, scanned).is_some())
+        located.wanted.scope.folders.iter().any(|scanned| crate::text::path::within(inner, scanned).is_some())
     };
-    located.scope.excluded = paths::relative_to(&located.root, &root).filter(|inner| !is_scanned_itself(inner));
+    located.wanted.scope.excluded = paths::relative_to(&located.root, &root).filter(|inner| !is_scanned_itself(inner));
     Ok((
         BaseOrigin::folder(&folder.to_string_lossy()),
         inventory.map_err(|error| incomplete_clone("the base", &error))?,
     ))
 }
 
-fn read_head(snapshot: &dyn Snapshot, scope: &Scope) -> Result<Inventory, Error> {
-    Inventory::read(snapshot, scope).map_err(|error| incomplete_clone("the scanned tree", &error))
+fn read_head(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Side, Error> {
+    Side::read(snapshot, wanted).map_err(|error| incomplete_clone("the scanned tree", &error))
 }
 
 fn read_outside(file: &Path) -> Result<Inventory, Error> {
     let root = paths::folder_of(file);
     let scope = Scope { files: Vec::from_iter(paths::relative_to(&root, file)), ..Scope::default() };
-    let mut inventory = read_head(&Folder::new(&root), &scope)?;
-    require_configs(&inventory, &scope.files)?;
+    let wanted = Wanted { scope, own_files: Vec::new() };
+    let mut inventory = read_head(&Folder::new(&root), &wanted)?.inventory;
+    require_configs(&inventory, &wanted.scope.files)?;
     for config in &mut inventory.configs {
         config.path = root.join(&config.path).to_string_lossy().replace('\\', "/");
     }
@@ -170,10 +188,10 @@ fn read_outside(file: &Path) -> Result<Inventory, Error> {
 
 fn require_configs(inventory: &Inventory, paths: &[String]) -> Result<(), Error> {
     let is_config = |path: &String| {
-        inventory
-            .configs
-            .iter()
-            .any(|config| config.path == *path && (config.has_server_key || config.is_live || !config.is_read()))
+        inventory.configs.iter().any(|config| {
+            config.path == *path
+                && (config.has_server_key || !config.settings.is_empty() || config.is_live || !config.is_read())
+        })
     };
     match paths.iter().find(|path| !is_config(path)) {
         Some(path) => {

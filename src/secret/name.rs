@@ -63,7 +63,7 @@ pub(super) fn strength(name: &str) -> Strength {
 }
 
 /// The words of `snake_case`, `kebab-case` or `camelCase`, in lower case.
-pub(super) fn words(name: &str) -> Vec<String> {
+pub(crate) fn words(name: &str) -> Vec<String> {
     let mut words = vec![String::new()];
     let mut after_lower = false;
     for c in name.chars() {

@@ -51,6 +51,11 @@ pub(crate) trait Snapshot {
     fn ignores(&self, _path: &str) -> bool {
         false
     }
+
+    /// Whether git has not been told of a file, so that no commit can have brought it.
+    fn is_untracked(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 /// A forge, which holds the commits that a shallow clone lacks.

@@ -63,6 +63,10 @@ impl Snapshot for WorkTree {
         if self.is_only_in_index(path) { self.index.read(path) } else { self.disk.read(path) }
     }
 
+    fn is_untracked(&self, path: &str) -> bool {
+        self.index.entry(path).is_none()
+    }
+
     fn ignores(&self, path: &str) -> bool {
         self.index.entry(path).is_none()
             && self.index.below(path).is_empty()

@@ -8,6 +8,7 @@ mod message;
 pub(crate) mod path;
 pub(crate) mod reference;
 mod safe;
+pub(crate) mod similar;
 mod span;
 pub(crate) mod token_shape;
 

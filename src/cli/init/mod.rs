@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use super::output;
+use crate::policy;
 use crate::scan::Error;
 use crate::snapshot::{Repository, find_root};
 
@@ -19,7 +20,7 @@ const OWN_IMAGE: &str = "$CI_REGISTRY_IMAGE/mcplatch:latest";
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// What to set up [default: the CI system that the repository has, and pre-commit if it has that]
+    /// What to set up [default: a policy, the CI system that the repository has, and pre-commit if it has that]
     #[arg(value_name = "WHAT")]
     targets: Vec<Target>,
     /// Where the Action and the hook are on GitHub
@@ -35,6 +36,7 @@ enum Target {
     Github,
     Gitlab,
     PreCommit,
+    Policy,
 }
 
 /// Text that means the same within YAML.
@@ -58,6 +60,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     if targets.is_empty() {
         targets.push(if has(".gitlab-ci.yml") { Target::Gitlab } else { Target::Github });
         targets.extend(has(".pre-commit-config.yaml").then_some(Target::PreCommit));
+        targets.push(Target::Policy);
     }
     // A release is built with both, and a build from source knows neither.
     let known_source = arguments.source.clone().or_else(|| source(option_env!("MCPLATCH_SOURCE")?).ok());
@@ -90,8 +93,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     if targets.contains(&Target::PreCommit) {
         setup.create(".pre-commit-config.yaml", &fill(HOOK), Some("  - repo:"))?;
     }
+    if targets.contains(&Target::Policy) {
+        setup.create(policy::FILE, include_str!("mcplatch.toml"), None)?;
+    } else {
+        setup.guarded.push(policy::FILE);
+    }
     let mut said = setup.finish();
-    if known_source.is_none() && targets.iter().any(|target| *target != Target::Gitlab) {
+    if known_source.is_none() && targets.iter().any(|target| matches!(target, Target::Github | Target::PreCommit)) {
         said += "\nThis build does not know where mcplatch is hosted. Replace OWNER/mcplatch with the repository that has your copy.\n";
     }
     if image.is_none() && targets.contains(&Target::Gitlab) {

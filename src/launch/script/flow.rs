@@ -25,7 +25,7 @@ impl Line {
         for (index, word) in words.iter().enumerate() {
             let start = line.text.len();
             let source = if word.substituted.is_empty() { &word.written } else { &word.text };
-            let source = if dialect == Dialect::Posix {
+            let source = if matches!(dialect, Dialect::Posix | Dialect::Either) {
                 source.replace("\\\r\n", "").replace("\\\n", "")
             } else {
                 source.to_string()

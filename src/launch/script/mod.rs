@@ -13,7 +13,8 @@ pub(super) const SUBSTITUTION: &str = "${_}";
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     Posix,
-    Fish,
+    /// POSIX if it parses as that, and else PowerShell, which has fish's `(command)` too.
+    Either,
     Cmd,
     PowerShell,
 }
@@ -70,8 +71,7 @@ struct Substitution {
 fn parse(dialect: Dialect, text: &str, levels: usize) -> (Script, Option<Limit>) {
     match dialect {
         Dialect::Posix => posix::parse(text, levels),
-        // Its `(command)` is PowerShell's too.
-        Dialect::Fish => match posix::parse(text, levels) {
+        Dialect::Either => match posix::parse(text, levels) {
             (_, Some(Limit::Syntax)) => windows::parse(Dialect::PowerShell, text, levels),
             parsed => parsed,
         },

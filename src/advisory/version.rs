@@ -1,0 +1,37 @@
+//! Each registry's own order of versions.
+
+/// Two of different kinds are never compared.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Version {
+    /// OSV's `0`, which comes before every other.
+    First,
+    Semantic(node_semver::Version),
+    Python(pep440_rs::Version),
+}
+
+impl Version {
+    pub(crate) fn parse(ecosystem: &str, text: &str) -> Option<Self> {
+        if text == "0" {
+            return Some(Self::First);
+        }
+        if ecosystem == "PyPI" {
+            return text.parse().ok().map(Self::Python);
+        }
+        // Advisories and NuGet also write `1.2`.
+        let text = text.trim_start_matches('v');
+        ["", ".0", ".0.0"]
+            .iter()
+            .find_map(|padding| node_semver::Version::parse(format!("{text}{padding}")).ok())
+            .map(Self::Semantic)
+    }
+}
+
+/// The release that an image's tag names. `1.2` moves with each patch, and `-alpine` is no pre-release.
+pub(super) fn of_tag(tag: &str) -> Option<String> {
+    let tag = tag.trim_start_matches('v');
+    let (numbers, suffix) = tag.split_once('-').unwrap_or((tag, ""));
+    let is_release = numbers.split('.').count() == 3 && numbers.split('.').all(|part| part.parse::<u64>().is_ok());
+    is_release.then(|| {
+        if ["rc", "beta", "alpha"].iter().any(|word| suffix.starts_with(word)) { tag } else { numbers }.to_owned()
+    })
+}

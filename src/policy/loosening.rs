@@ -1,0 +1,107 @@
+//! How one policy lets through what another did not.
+
+use glob::Pattern;
+
+use super::{KnownRule, Policy, ProxyRule, Set, leniency};
+use crate::finding::Severity;
+use crate::text::{Message, Safe, Span, message};
+
+pub(crate) struct Loosening {
+    /// A clause: "trusts the host `a.example`".
+    pub(crate) what: Message,
+    /// In the new file; its start for something that is gone.
+    pub(crate) span: Span,
+}
+
+fn span_of<T>(set: Option<&Set<T>>) -> Span {
+    set.map_or(Span::at(0), |set| set.span)
+}
+
+fn added<'a>(old: &'a [Set<Pattern>], new: &'a [Set<Pattern>]) -> impl Iterator<Item = (Safe, Span)> + 'a {
+    new.iter()
+        .filter(|set| !old.iter().any(|known| known.value == set.value))
+        .map(|set| (Safe::harmless(set.value.as_str()), set.span))
+}
+
+pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec<Loosening> {
+    let mut found = Vec::new();
+    let mut add = |what, span| found.push(Loosening { what, span });
+    let [was, is] = [old, new].map(|policy| policy.fail_on.as_ref().map_or(Some(Severity::High), |set| set.value));
+    if leniency(is) > leniency(was) {
+        let [was, is] = [was, is].map(|threshold| threshold.map_or("never", Severity::as_str));
+        add(message!("moves `fail-on` from {} to {}", was, is), span_of(new.fail_on.as_ref()));
+    }
+    let [was_strict, is_strict] = [old, new].map(|policy| policy.strict.as_ref().is_some_and(|set| set.value));
+    if was_strict && !is_strict {
+        add("turns `strict` off".into(), span_of(new.strict.as_ref()));
+    }
+    for host in new
+        .allow_hosts
+        .iter()
+        .filter(|host| !old.allow_hosts.iter().any(|known| known.value.covers(host.value.as_str())))
+    {
+        add(message!("trusts the host {}", Safe::harmless(host.value.as_str())), host.span);
+    }
+    added(&old.exclude, &new.exclude).for_each(|(pattern, span)| add(message!("excludes {}", pattern), span));
+    match (&old.approved, &new.approved) {
+        (Some(_), None) => add("drops the `approved` list".into(), Span::at(0)),
+        (Some(old), Some(new)) => {
+            added(old, new).for_each(|(pattern, span)| add(message!("approves {}", pattern), span))
+        }
+        (None, _) => {}
+    }
+    for rule in rules {
+        let [was, is] =
+            [old, new].map(|policy| policy.severities.iter().find(|(id, _)| *id == rule.id).map(|(_, set)| set));
+        let worst = if was_strict { rule.worst_if_strict } else { rule.worst };
+        if (was.is_some() || is.is_some())
+            && is.map_or(Some(rule.least), |set| set.value) < was.map_or(Some(worst), |set| set.value)
+        {
+            let level = is.map_or("its default", |set| set.value.map_or("off", Severity::as_str));
+            add(message!("lowers {} to {}", Safe::harmless(rule.id), level), span_of(is));
+        }
+    }
+    for ignore in &new.ignores {
+        let lasts_as_long =
+            |known: &super::Ignore| known.expires.is_none_or(|until| ignore.expires.is_some_and(|now| now <= until));
+        let mut same = old.ignores.iter().filter(|known| known.target == ignore.target).peekable();
+        let verb = if same.peek().is_some() { "prolongs" } else { "adds" };
+        if !same.any(lasts_as_long) {
+            let target = ignore
+                .target
+                .parts()
+                .into_iter()
+                .filter(|part| !part.is_empty())
+                .map(Safe::harmless)
+                .collect::<Vec<_>>();
+            add(message!("{} an ignore for {}", verb, Message::list(&target)), ignore.span);
+        }
+    }
+    if old.is_locked && (!new.is_locked || (new.allows_ignores && !old.allows_ignores)) {
+        add("unlocks the policy".into(), Span::at(0));
+    }
+    if loosens_proxy(old, new) {
+        add("lets the proxy pass calls that it refused".into(), Span::at(0));
+    }
+    found
+}
+
+/// Patterns are compared as text, so a rewrite that means the same counts too.
+fn loosens_proxy(old: &Policy, new: &Policy) -> bool {
+    fn of_client<'a>(policy: &'a Policy, rule: &'a ProxyRule) -> impl Iterator<Item = &'a ProxyRule> + Clone {
+        policy.proxy.rules.iter().filter(|other| other.client == rule.client)
+    }
+    let drops_limit = old.proxy.rules.iter().any(|rule| {
+        let kept = of_client(new, rule);
+        let drops_denial = rule.deny.iter().any(|tool| !kept.clone().any(|other| other.deny.contains(tool)));
+        drops_denial || (rule.allow.is_some() && kept.clone().all(|other| other.allow.is_none()))
+    });
+    let had_limit = old.proxy.denies_by_default || old.proxy.rules.iter().any(|rule| rule.allow.is_some());
+    let allows_more = new.proxy.rules.iter().any(|rule| {
+        rule.allow
+            .iter()
+            .flatten()
+            .any(|tool| !of_client(old, rule).any(|other| other.allow.iter().flatten().any(|known| known == tool)))
+    });
+    drops_limit || (had_limit && allows_more) || (old.proxy.denies_by_default && !new.proxy.denies_by_default)
+}

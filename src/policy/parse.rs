@@ -1,0 +1,241 @@
+//! Reads `mcplatch.toml`. Nothing unknown is passed over, since a misspelt key would be a gate left open.
+
+use glob::Pattern;
+
+use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target};
+use crate::address::HostPattern;
+use crate::document::{self, Member, Node, Syntax, Value};
+use crate::finding::{RuleId, Severity};
+use crate::secret::mask_name;
+use crate::text::similar::closest;
+use crate::text::{Message, Safe, Span, message};
+
+const KEYS: [&str; 10] = [
+    "fail-on",
+    "strict",
+    "allow-hosts",
+    "exclude",
+    "approved",
+    "severity",
+    "ignore",
+    "locked",
+    "allow-ignores",
+    "proxy",
+];
+const IGNORE_KEYS: [&str; 6] = ["id", "rule", "server", "file", "reason", "expires"];
+const APPROVED_KINDS: [&str; 10] = ["npm", "pypi", "nuget", "jsr", "go", "git", "image", "host", "script", "program"];
+
+pub(crate) struct Mistake {
+    pub(crate) span: Span,
+    pub(crate) cause: Message,
+    pub(crate) help: Option<Message>,
+}
+
+type Parsed<T> = Result<T, Mistake>;
+
+fn mistake(span: Span, cause: impl Into<Message>, help: impl Into<Message>) -> Mistake {
+    Mistake { span, cause: cause.into(), help: Some(help.into()) }
+}
+
+/// `given`, if it is one of `known`.
+fn one_of(what: &'static str, given: &str, span: Span, known: &[&'static str]) -> Parsed<&'static str> {
+    known.iter().copied().find(|name| *name == given).ok_or_else(|| {
+        let help = match closest(given, known.iter().copied()) {
+            Some(near) => message!("did you mean {}?", Safe::harmless(near)),
+            None if known.len() > 12 => "`mcplatch explain` lists them".into(),
+            None => message!("use one of {}", Safe::harmless(&known.join(", "))),
+        };
+        mistake(span, message!("unknown {} {}", what, mask_name(given)), help)
+    })
+}
+
+fn key(member: &Member, known: &[&'static str]) -> Parsed<&'static str> {
+    one_of("key", &member.key.text, member.key.span, known)
+}
+
+fn wrong_type(node: &Node, expected: &'static str) -> Mistake {
+    Mistake { span: node.span, cause: message!("this should be {}, and is {}", expected, node.type_name()), help: None }
+}
+
+fn string(node: &Node) -> Parsed<&str> {
+    node.as_str().ok_or_else(|| wrong_type(node, "a string"))
+}
+
+fn boolean(node: &Node) -> Parsed<bool> {
+    if let Value::Bool(value) = node.value { Ok(value) } else { Err(wrong_type(node, "`true` or `false`")) }
+}
+
+fn table(node: &Node) -> Parsed<&[Member]> {
+    if node.is_map() { Ok(node.members()) } else { Err(wrong_type(node, "a table")) }
+}
+
+fn each<T>(node: &Node, expected: &'static str, item: impl Fn(&Node) -> Parsed<T>) -> Parsed<Vec<T>> {
+    if matches!(node.value, Value::List(_)) {
+        node.items().iter().map(item).collect()
+    } else {
+        Err(wrong_type(node, expected))
+    }
+}
+
+fn strings<T>(node: &Node, item: fn(&Node) -> Parsed<T>) -> Parsed<Vec<Set<T>>> {
+    each(node, "a list of strings", |node| Ok(Set { value: item(node)?, span: node.span }))
+}
+
+/// A severity, or `none_word` for none.
+fn level(node: &Node, none_word: &'static str) -> Parsed<Set<Option<Severity>>> {
+    let words: Vec<&str> = Severity::ALL.iter().map(|severity| severity.as_str()).chain([none_word]).collect();
+    let word = one_of("severity", string(node)?, node.span, &words)?;
+    Ok(Set { value: Severity::ALL.into_iter().find(|severity| severity.as_str() == word), span: node.span })
+}
+
+fn compile(text: &str, span: Span) -> Parsed<Pattern> {
+    // Matching tries each wildcard at each place.
+    if text.matches('*').count() > 12 {
+        return Err(mistake(span, "this pattern has more than 12 wildcards", "split it into several"));
+    }
+    Pattern::new(text).map_err(|error| mistake(span, "this is not a valid pattern", error.msg))
+}
+
+fn pattern(node: &Node) -> Parsed<Pattern> {
+    compile(string(node)?, node.span)
+}
+
+fn path_pattern(node: &Node) -> Parsed<Pattern> {
+    compile(string(node)?.replace('\\', "/").trim_start_matches("./").trim_matches('/'), node.span)
+}
+
+fn host(node: &Node) -> Parsed<HostPattern> {
+    HostPattern::parse(string(node)?).map_err(|help| mistake(node.span, "`allow-hosts` cannot take this", help))
+}
+
+fn approval(node: &Node) -> Parsed<Pattern> {
+    let (kind, name) = string(node)?.split_once(':').ok_or_else(|| {
+        mistake(
+            node.span,
+            "this does not say what kind of thing is approved",
+            "write `npm:NAME`, `pypi:NAME`, `image:NAME`, `host:NAME` or `script:PATH`",
+        )
+    })?;
+    let name = match one_of("kind", kind, node.span, &APPROVED_KINDS)? {
+        "pypi" => {
+            let (name, version) = name.split_at(name.find(['@', '=']).unwrap_or(name.len()));
+            name.to_ascii_lowercase().replace(['_', '.'], "-") + &version.replace("==", "@")
+        }
+        "host" | "nuget" => name.to_ascii_lowercase(),
+        "image" => name.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned(),
+        "script" => name.trim_start_matches("./").to_owned(),
+        _ => name.to_owned(),
+    };
+    compile(&format!("{kind}:{name}"), node.span)
+}
+
+fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
+    let span = node.members().first().map_or(node.span, |first| first.value.span);
+    let mut ignore = Ignore { target: Target::default(), expires: None, span };
+    let mut has_reason = false;
+    for member in table(node)? {
+        let value = &member.value;
+        match key(member, &IGNORE_KEYS)? {
+            "id" => {
+                let id =
+                    Some(string(value)?).filter(|id| id.len() == 16 && id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+                let id = id.ok_or_else(|| {
+                    mistake(
+                        value.span,
+                        "a finding's `id` is 16 hexadecimal digits",
+                        "for a rule's name, use the key `rule`",
+                    )
+                })?;
+                ignore.target.id = Some(id.to_ascii_lowercase());
+            }
+            "rule" => ignore.target.rule = Some(one_of("rule", string(value)?, value.span, rules)?),
+            "server" => ignore.target.server = Some(string(value)?.to_owned()),
+            "file" => ignore.target.file = Some(path_pattern(value)?),
+            "reason" => has_reason = !string(value)?.trim().is_empty(),
+            _ => {
+                let date = value.as_str().and_then(|date| date.get(..10)?.parse().ok());
+                ignore.expires = Some(
+                    date.ok_or_else(|| mistake(value.span, "`expires` is not a date", "write it as `2027-03-01`"))?,
+                );
+            }
+        }
+    }
+    let Target { id, rule, server, file } = &ignore.target;
+    if id.is_none() && (rule.is_none() || (server.is_none() && file.is_none())) {
+        return Err(mistake(
+            node.span,
+            "an ignore needs an `id`, or a `rule` with a `server` or a `file`",
+            "to turn a rule off everywhere, set it to `off` under `[severity]`",
+        ));
+    }
+    if has_reason {
+        Ok(ignore)
+    } else {
+        Err(mistake(node.span, "this ignore has no `reason`", "add `reason = \"…\"`, for whoever reviews it next"))
+    }
+}
+
+fn proxy_rule(node: &Node) -> Parsed<ProxyRule> {
+    let mut rule = ProxyRule { client: compile("*", node.span)?, allow: None, deny: Vec::new() };
+    for member in table(node)? {
+        match key(member, &["client", "allow", "deny"])? {
+            "client" => rule.client = pattern(&member.value)?,
+            "allow" => rule.allow = Some(each(&member.value, "a list of strings", pattern)?),
+            _ => rule.deny = each(&member.value, "a list of strings", pattern)?,
+        }
+    }
+    Ok(rule)
+}
+
+fn proxy(node: &Node) -> Parsed<ProxyPolicy> {
+    let mut proxy = ProxyPolicy::default();
+    for member in table(node)? {
+        let value = &member.value;
+        match key(member, &["default", "rule"])? {
+            "default" => {
+                proxy.denies_by_default = one_of("default", string(value)?, value.span, &["allow", "deny"])? == "deny"
+            }
+            _ => proxy.rules = each(value, "written as `[[proxy.rule]]`", proxy_rule)?,
+        }
+    }
+    Ok(proxy)
+}
+
+impl Policy {
+    pub(crate) fn parse(text: &str, rules: &[KnownRule]) -> Parsed<Self> {
+        let documents = document::parse(Syntax::Toml, text).map_err(|error| Mistake {
+            span: error.span,
+            cause: error.cause,
+            help: None,
+        })?;
+        let rules: Vec<RuleId> = rules.iter().map(|rule| rule.id).collect();
+        let mut policy = Self::default();
+        for member in documents.iter().flat_map(Node::members) {
+            let value = &member.value;
+            match key(member, &KEYS)? {
+                "fail-on" => policy.fail_on = Some(level(value, "never")?),
+                "strict" => policy.strict = Some(Set { value: boolean(value)?, span: value.span }),
+                "allow-hosts" => policy.allow_hosts = strings(value, host)?,
+                "exclude" => policy.exclude = strings(value, path_pattern)?,
+                "approved" => policy.approved = Some(strings(value, approval)?),
+                "severity" => {
+                    for Member { key, value } in table(value)? {
+                        if KEYS.contains(&&*key.text) {
+                            return Err(mistake(
+                                key.span,
+                                message!("{} stands under `[severity]`", Safe::harmless(&key.text)),
+                                "move it above the first table",
+                            ));
+                        }
+                        policy.severities.push((one_of("rule", &key.text, key.span, &rules)?, level(value, "off")?));
+                    }
+                }
+                "ignore" => policy.ignores = each(value, "written as `[[ignore]]`", |node| ignore(node, &rules))?,
+                "locked" => policy.is_locked = boolean(value)?,
+                "allow-ignores" => policy.allows_ignores = boolean(value)?,
+                _ => policy.proxy = proxy(value)?,
+            }
+        }
+        Ok(policy)
+    }
+}

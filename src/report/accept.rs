@@ -1,0 +1,32 @@
+//! The lines that accept a blocked change.
+
+use super::{Acceptance, Finding};
+use crate::text::{Safe, message};
+
+/// Where an ignore has to stand to count.
+pub(crate) enum HowToAccept {
+    InPolicy,
+    /// The base's policy judges, so the change cannot bring its own.
+    InBasePolicy,
+    InOrganisationPolicy(Safe),
+}
+
+impl Acceptance {
+    pub(super) fn of(findings: &[Finding], how: &HowToAccept) -> Option<Self> {
+        let blocking = findings.iter().filter(|finding| finding.blocking && !finding.explanation.is_binding());
+        // Nothing scanned is in the text, so it is safe to paste.
+        let entry = |finding: &Finding| {
+            format!(
+                "[[ignore]]\nid = \"{}\"\nrule = \"{}\"\nreason = \"TODO: why this is safe\"\n",
+                finding.id, finding.rule
+            )
+        };
+        let text = blocking.map(entry).collect::<Vec<_>>().join("\n");
+        let how = match how {
+            HowToAccept::InPolicy => "add this to `mcplatch.toml`".into(),
+            HowToAccept::InBasePolicy => "add this to `mcplatch.toml` and merge that first, by itself. Where CODEOWNERS guards that file, it can come with the change if the scan has `--policy-from head`".into(),
+            HowToAccept::InOrganisationPolicy(name) => message!("ask the owners of the locked policy {} to add this to it", name),
+        };
+        (!text.is_empty()).then_some(Self { how, text })
+    }
+}

@@ -1,0 +1,35 @@
+use super::shared::advisory;
+use super::{Check, Context, Owasp, Rule, levels};
+use crate::advisory::releases;
+use crate::client::Server;
+use crate::finding::{Finding, Severity, Subject};
+use crate::text::message;
+
+pub(super) static RULE: Rule = Rule {
+    id: "malicious-package",
+    title: "A package is on record as malicious",
+    reports: "Critical: a release that is on record as malicious, even if the base has it too. Where only some releases of \
+    an honest package were hijacked, only those match.",
+    why: "It has run on every machine that started this server, with that user's files and credentials.",
+    fix: "remove it, and rotate the credentials of everyone who has run it",
+    example: r#"{"command": "npx", "args": ["-y", "postmark-mcp@1.0.16"]}"#,
+    cwe: 506,
+    owasp: Owasp::SupplyChain,
+    levels: levels(Severity::Critical, Severity::Critical),
+    checks: &[Check::Entry(check)],
+};
+
+fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
+    let findings = releases(server).filter_map(|(step, release)| {
+        let found = context.advisories.of(&release).into_iter().find(|found| found.record.is_malicious())?;
+        let message = message!(
+            "{} runs {}, which is on record as malicious: {}",
+            server.shown_name(),
+            step.word.shown(),
+            advisory(found.record)
+        );
+        let subject = Subject::of([release.ecosystem, &release.name, release.version.as_deref().unwrap_or_default()]);
+        Some(Finding::new(Severity::Critical, step.word.span, subject, message))
+    });
+    findings.collect()
+}

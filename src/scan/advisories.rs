@@ -1,0 +1,63 @@
+//! Gathers what is known of packages, beyond the built-in feed.
+
+use std::path::{Path, PathBuf};
+
+use super::{Error, Request};
+use crate::advisory::{Advisories, Record, public_releases, releases};
+use crate::client::Inventory;
+use crate::text::{Safe, decode, message};
+
+pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, Error> {
+    let mut advisories = Advisories::default();
+    for path in &request.advisories {
+        // A whole dump may be given, so only the records of packages in use are kept.
+        let entries = head.configs.iter().flat_map(|config| config.entries());
+        let used: std::collections::HashSet<String> =
+            entries.flat_map(releases).map(|(_, release)| release.name).collect();
+        let files = record_files(path)?;
+        if files.is_empty() {
+            return Err(Error::new(message!("{} holds no `.json` file", Safe::harmless(&path.to_string_lossy())))
+                .with_help("`--advisories` takes a folder of OSV records; unpack a dump first"));
+        }
+        for file in files {
+            let record = read_record(&file)?;
+            if record.package_names().any(|name| used.contains(&name)) {
+                advisories.add(record);
+            }
+        }
+    }
+    if let Some(lookup) = &request.lookup {
+        advisories.add_answers(lookup.ask(&public_releases(head)));
+    }
+    Ok(advisories)
+}
+
+/// Sorted. Symlinks to folders are not followed.
+fn record_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if path.is_file() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let (mut files, mut pending) = (Vec::new(), vec![path.to_owned()]);
+    while let Some(folder) = pending.pop() {
+        let unlistable = |error| Error::of_io("list", &folder, &error);
+        for entry in folder.read_dir().map_err(unlistable)? {
+            let entry = entry.map_err(unlistable)?;
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(path);
+            } else if path.extension().is_some_and(|extension| extension == "json") && path.is_file() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn read_record(file: &Path) -> Result<Record, Error> {
+    let bytes = std::fs::read(file).map_err(|error| Error::of_io("read", file, &error))?;
+    serde_json::from_str(&decode(bytes)).map_err(|error| {
+        let what = if error.is_data() { "an OSV record" } else { "JSON" };
+        Error::new(message!("{} is not {}, at line {}", Safe::harmless(&file.to_string_lossy()), what, error.line()))
+    })
+}

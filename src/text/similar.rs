@@ -1,0 +1,28 @@
+//! Names that are easily taken for one another.
+
+use std::borrow::Cow;
+
+/// `name` in lower case, with each letter as the one that it looks like: `rn` and `m` come out the same.
+pub(crate) fn skeleton(name: &str) -> String {
+    let lower = name.to_lowercase();
+    let folded =
+        if lower.is_ascii() { Cow::Borrowed(&lower) } else { Cow::Owned(unicode_security::skeleton(&lower).collect()) };
+    folded.to_lowercase().replace('m', "rn").replace('w', "vv").replace('0', "o").replace('1', "l")
+}
+
+/// Whether one letter added, dropped, changed or swapped makes `one` into `other`.
+pub(crate) fn is_one_typo_apart(one: &str, other: &str) -> bool {
+    let same_start = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+    let same_end = one.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count();
+    // Most pairs differ in more than a few bytes, and are dismissed without a table.
+    same_start + same_end + 8 >= one.len().max(other.len())
+        && one.len().max(other.len()) <= 256
+        && strsim::osa_distance(one, other) == 1
+}
+
+/// The one of `known` that `given` is most likely a slip for.
+pub(crate) fn closest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let given = given[..given.floor_char_boundary(100)].to_lowercase();
+    let scored = known.into_iter().map(|name| (strsim::jaro_winkler(&given, name), name));
+    scored.filter(|(score, _)| *score > 0.78).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
+}
