@@ -10,6 +10,8 @@
 
 // A module imports only those above it here; a test holds them to it.
 
+mod parallel;
+
 mod text;
 
 mod finding;
@@ -26,8 +28,18 @@ mod launch;
 
 mod client;
 
+mod listing;
+
+mod store;
+
+mod lock;
+
 mod advisory;
+
 mod change;
+
+mod catalogue;
+
 mod policy;
 
 mod rule;
@@ -47,9 +59,10 @@ pub mod cli;
 
 pub use finding::Severity;
 pub use gate::{Status, Verdict};
+pub use listing::{Op, Stretch};
 pub use report::{
-    Acceptance, BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server,
-    Summary,
+    Acceptance, BaseOrigin, Change, ChangeKind, Counts, DefinitionChange, Detail, Edit, File, FileStatus, Finding,
+    Location, Probe, Report, Server, Summary,
 };
 pub use scan::Error;
 pub use text::{Message, Safe};

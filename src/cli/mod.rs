@@ -4,6 +4,7 @@ mod ci;
 mod explain;
 mod init;
 mod judging;
+mod lock;
 mod options;
 mod output;
 mod scan;
@@ -37,6 +38,8 @@ enum Command {
     Scan(scan::Arguments),
     /// Scan in GitHub Actions or GitLab CI, with the base, inputs and outputs of the job
     Ci(options::Options),
+    /// Write mcplatch.lock, or review and approve changes to it; runs nothing
+    Lock(lock::Arguments),
     /// Say what a rule reports, why, and what to do; or list the rules
     Explain(explain::Arguments),
     /// Write the CI workflow, the pre-commit hook or a policy; overwrites nothing
@@ -54,6 +57,7 @@ pub fn main() -> ExitCode {
     let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Ci(options) => ci::run(options),
+        Command::Lock(arguments) => lock::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
     };

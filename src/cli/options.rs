@@ -20,6 +20,12 @@ pub(super) struct Options {
     #[arg(long = "config", value_name = "FILE")]
     configs: Vec<PathBuf>,
 
+    /// Scan this saved listing of a server's tools; repeatable. The file's stem names the server
+    #[arg(long = "tools", value_name = "FILE")]
+    saved_listings: Vec<PathBuf>,
+    /// The lock [default: mcplatch.lock at the root]
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
     /// Compare the work tree with the merge base of REF and HEAD
     #[arg(long, value_name = "REF", group = "comparison", help_heading = "Comparison")]
     base: Option<String>,
@@ -61,6 +67,8 @@ impl Options {
         Ok(Request {
             paths: self.paths.clone(),
             configs: self.configs.clone(),
+            saved_listings: self.saved_listings.clone(),
+            lock: self.lock.clone(),
             base,
             with_snippets: self.destinations.wants_snippets(),
             ..self.judging.request()?

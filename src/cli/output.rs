@@ -62,7 +62,7 @@ impl Destinations {
     fn print(&self, report: &Report) -> Result<(), Error> {
         let with_colour = self.format == Format::Human
             && match self.color {
-                clap::ColorChoice::Auto => AutoStream::choice(&io::stdout()) != ColorChoice::Never,
+                clap::ColorChoice::Auto => stdout_takes_colour(),
                 choice => choice == clap::ColorChoice::Always,
             };
         let text = self.format.render(report, with_colour);
@@ -77,6 +77,10 @@ impl Destinations {
     pub(super) fn prints_annotations(&self) -> bool {
         self.format == Format::Github
     }
+}
+
+pub(super) fn stdout_takes_colour() -> bool {
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
 }
 
 pub(super) fn print(text: &str, with_colour: bool) -> Result<(), Error> {

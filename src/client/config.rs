@@ -23,6 +23,8 @@ pub(crate) struct Config {
     pub(crate) flaws: Vec<Flaw>,
     /// A client loads it when the root is opened, or the user named it, so no policy excludes it.
     pub(crate) is_always_scanned: bool,
+    /// Git has not been told of it, so it has no place in the lock.
+    pub(crate) is_untracked: bool,
     /// It has a place for servers, even if that is empty.
     pub(crate) has_server_key: bool,
     /// The paths of further configs that a plugin manifest gives.
@@ -42,6 +44,7 @@ impl Config {
             settings: Vec::new(),
             is_always_scanned: candidate.is_some_and(Candidate::is_read_from_root),
             flaws: Vec::new(),
+            is_untracked: false,
             has_server_key: false,
             pointers: Vec::new(),
         }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
 use super::{Config, FlawKind, Inventory, Scope};
-use crate::snapshot::{Folder, ReadError, Snapshot as _, name};
+use crate::snapshot::{Folder, name, read_whole};
 
 /// By client. `APP` is each system's folder for applications' data, `EDITOR` the user folder of VS Code or of a
 /// fork of it, and `*` any part of one name. A path is tried on every system, so that a copied profile can be scanned.
@@ -125,7 +125,7 @@ impl Machine {
                 // Dotfile managers link these, and macOS takes `zed` and `Zed` for one folder.
                 let real = file.canonicalize();
                 if seen.insert(real.as_ref().unwrap_or(&file).clone()) {
-                    configs.extend(self.config(&file, real, client));
+                    configs.extend(self.config(&file, client));
                 }
             }
         }
@@ -146,13 +146,10 @@ impl Machine {
         Inventory { configs, excluded: Vec::new() }
     }
 
-    fn config(&self, file: &Path, real: std::io::Result<PathBuf>, client: &str) -> Option<Config> {
+    fn config(&self, file: &Path, client: &str) -> Option<Config> {
         let path = self.shown(file);
         let candidate = Candidate::installed(&path, client);
-        let content = real.map_err(ReadError::from).and_then(|real| {
-            Folder::new(real.parent().unwrap_or(&real)).read(&name::from_os(real.file_name().unwrap_or_default()))
-        });
-        match content {
+        match read_whole(file) {
             Ok(bytes) => Config::read(&path, &candidate, bytes),
             Err(error) => Some(Config::empty(&path, Some(&candidate)).with_flaw(FlawKind::unreadable(error.cause()))),
         }

@@ -111,6 +111,7 @@ impl Reader<'_> {
 
     fn read(&mut self, path: &str, real: String, candidate: &Candidate) -> Result<Option<Config>, ReadError> {
         let Some(mut config) = Config::read(path, candidate, self.snapshot.read(&real)?) else { return Ok(None) };
+        config.is_untracked = self.snapshot.is_untracked(&real);
         config.target = Some(real).filter(|real| real != path);
         for entry in config.servers.iter_mut().chain(config.settings.iter_mut().map(|setting| &mut setting.entry)) {
             self.project_files.complete(entry, &candidate.project)?;

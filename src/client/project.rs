@@ -24,13 +24,21 @@ pub(super) struct ProjectFiles<'a> {
     scripts: HashMap<String, Option<(Digest, usize)>>,
     /// By folder: the scopes that its `.npmrc` gives a registry, with "" for all.
     registries: HashMap<String, Vec<String>>,
+    /// By folder: whether its settings for uv name an index.
+    python_indexes: HashMap<String, bool>,
     /// By folder: what its `package.json` depends on.
     dependencies: HashMap<String, HashSet<String>>,
 }
 
 impl<'a> ProjectFiles<'a> {
     pub(super) fn new(snapshot: &'a dyn Snapshot) -> Self {
-        Self { snapshot, scripts: HashMap::new(), registries: HashMap::new(), dependencies: HashMap::new() }
+        Self {
+            snapshot,
+            scripts: HashMap::new(),
+            registries: HashMap::new(),
+            python_indexes: HashMap::new(),
+            dependencies: HashMap::new(),
+        }
     }
 
     /// Adds to `server` what the files of its project say of it.
@@ -58,6 +66,13 @@ impl<'a> ProjectFiles<'a> {
                 }
                 package.has_own_registry = package.has_own_registry || self.has_registry_for(folder, &package.name)?;
             }
+            for folder in folders
+                .iter()
+                .flat_map(|folder| path::ancestors(folder))
+                .filter(|_| package.ecosystem == Ecosystem::PyPi)
+            {
+                package.has_own_registry = package.has_own_registry || self.has_python_index(folder)?;
+            }
         }
         Ok(())
     }
@@ -78,6 +93,21 @@ impl<'a> ProjectFiles<'a> {
             self.registries.insert(folder.to_owned(), scopes.map(|scope| scope.replace(':', "/")).collect());
         }
         Ok(self.registries.get(folder).is_some_and(|scopes| scopes.iter().any(|scope| package.starts_with(scope))))
+    }
+
+    fn has_python_index(&mut self, folder: &str) -> Result<bool, ReadError> {
+        if !self.python_indexes.contains_key(folder) {
+            let mut has_index = false;
+            for (file, table) in [("uv.toml", [].as_slice()), ("pyproject.toml", &["tool", "uv"])] {
+                let text = self.read(&path::join(folder, file))?.map(decode).unwrap_or_default();
+                let roots = document::parse(Syntax::Toml, &text).unwrap_or_default();
+                let mut settings =
+                    roots.iter().flat_map(|root| super::shape::descend(root, table)).flat_map(Node::members);
+                has_index |= settings.any(|setting| listed("index index-url extra-index-url", &setting.key.text));
+            }
+            self.python_indexes.insert(folder.to_owned(), has_index);
+        }
+        Ok(self.python_indexes.get(folder) == Some(&true))
     }
 
     fn declares(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {

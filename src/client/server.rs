@@ -38,7 +38,7 @@ pub(super) struct CommandLine {
 }
 
 impl Server {
-    pub(super) fn new(name: Spanned, scope: Option<Spanned>) -> Self {
+    pub(crate) fn new(name: Spanned, scope: Option<Spanned>) -> Self {
         Self {
             name,
             scope,
@@ -92,6 +92,11 @@ impl Server {
                 self.urls.push((Address::read(&value.text), value.span));
             }
         }
+    }
+
+    /// Every copy of its entry.
+    pub(crate) fn entries(&self) -> &[Node] {
+        &self.entries
     }
 
     /// Tells it apart from the other servers of its file.
@@ -216,10 +221,23 @@ impl Server {
     /// A hash of all that decides what runs and what it can reach. A literal secret enters as a
     /// marker, so the hash gives none away and outlives a rotation.
     pub(crate) fn fingerprint(&self) -> Digest {
+        let mut hasher = self.hash_launch(|launch| launch.digest(secret::marker));
+        for (_, content) in &self.scripts {
+            hasher.add("script").add(content);
+        }
+        hasher.finish()
+    }
+
+    /// The same, without what an update bot changes: versions, and the content of scripts.
+    pub(crate) fn unversioned_fingerprint(&self) -> Digest {
+        self.hash_launch(Launch::unversioned_digest).finish()
+    }
+
+    fn hash_launch(&self, digest: impl Fn(&Launch) -> Digest) -> Hasher {
         let mut hasher = Hasher::default();
         for (label, launches) in [("launch", &self.launches), ("helper", &self.helpers)] {
             for launch in launches {
-                hasher.add(label).add(launch.digest(secret::marker));
+                hasher.add(label).add(digest(launch));
             }
         }
         let mut settings: Vec<&Field> = self.fields.iter().filter(|field| field.slot.is_launch_setting()).collect();
@@ -234,9 +252,6 @@ impl Server {
                 hasher.add(label).add(name).add(&*secret::redact(Some(name), &value.text, secret::marker));
             }
         }
-        for (_, content) in &self.scripts {
-            hasher.add("script").add(content);
-        }
-        hasher.finish()
+        hasher
     }
 }

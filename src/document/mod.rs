@@ -5,10 +5,12 @@ mod json;
 mod node;
 mod second_reader;
 mod toml;
+mod write;
 mod yaml;
 
 pub(crate) use node::{Member, Node, Value};
 pub(crate) use second_reader::disagreement;
+pub(crate) use write::to_json;
 
 use crate::text::{Message, Safe, Span, message};
 

@@ -126,6 +126,15 @@ impl Launch {
         )
     }
 
+    /// The same, of what a version bump leaves as it is.
+    pub(crate) fn unversioned_digest(&self) -> Digest {
+        let words: Vec<Word> = flatten(&self.words).into_iter().cloned().collect();
+        Digest::of_parts(word::with_flags(&words).map(|(flag, word)| {
+            let text = if let Role::Named { unversioned, .. } = &word.role { unversioned } else { &word.written };
+            secret::redact(flag, text, secret::marker).into_owned()
+        }))
+    }
+
     /// The whole command line, masked.
     pub(crate) fn shown(&self) -> Safe {
         self.shown_where(|_| true)

@@ -72,7 +72,10 @@ impl Terms {
         if admits("ignore", !policy.ignores.is_empty(), may_ignore) {
             self.ignores.extend(policy.ignores.iter().cloned());
         }
-        admits("severity", policy.severities.iter().any(|(_, set)| set.value.is_none()), may_loosen);
+        let lowers = |(rule, set): &(RuleId, super::Set<Option<Severity>>)| {
+            set.value.is_none() || self.severities.iter().any(|(id, old, _)| id == rule && set.value < *old)
+        };
+        admits("severity", policy.severities.iter().any(lowers), may_loosen);
         self.severities.extend(policy.severities.iter().map(|(rule, set)| (*rule, set.value, may_loosen)));
         if let Some(list) = &policy.approved {
             self.approved.retain(|_| !may_loosen);
@@ -110,7 +113,11 @@ impl Terms {
     /// `None` if the rule is off.
     pub(crate) fn severity(&self, rule: RuleId, own: Severity) -> Option<Severity> {
         let overrides = self.severities.iter().filter(|(id, ..)| *id == rule);
-        overrides.fold(Some(own), |severity, &(_, set, may_lower)| if may_lower { set } else { severity.max(set) })
+        let mut severity = Some(own);
+        for &(_, set, may_lower) in overrides {
+            severity = if may_lower { set } else { severity.max(set) };
+        }
+        severity
     }
 
     /// `usual`, or under `--strict` the other.

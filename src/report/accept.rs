@@ -5,10 +5,10 @@ use crate::text::{Safe, message};
 
 /// Where an ignore has to stand to count.
 pub(crate) enum HowToAccept {
-    InPolicy,
+    Policy,
     /// The base's policy judges, so the change cannot bring its own.
-    InBasePolicy,
-    InOrganisationPolicy(Safe),
+    Base,
+    Organisation(Safe),
 }
 
 impl Acceptance {
@@ -23,9 +23,9 @@ impl Acceptance {
         };
         let text = blocking.map(entry).collect::<Vec<_>>().join("\n");
         let how = match how {
-            HowToAccept::InPolicy => "add this to `mcplatch.toml`".into(),
-            HowToAccept::InBasePolicy => "add this to `mcplatch.toml` and merge that first, by itself. Where CODEOWNERS guards that file, it can come with the change if the scan has `--policy-from head`".into(),
-            HowToAccept::InOrganisationPolicy(name) => message!("ask the owners of the locked policy {} to add this to it", name),
+            HowToAccept::Policy => "add this to `mcplatch.toml`".into(),
+            HowToAccept::Base => "add this to `mcplatch.toml` and merge that first, by itself. Where CODEOWNERS guards that file, it can come with the change if the scan has `--policy-from head`".into(),
+            HowToAccept::Organisation(name) => message!("ask the owners of the locked policy {} to add this to it", name),
         };
         (!text.is_empty()).then_some(Self { how, text })
     }

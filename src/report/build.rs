@@ -11,10 +11,13 @@ use super::{Acceptance, HowToAccept, parts};
 use super::{
     BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
 };
+use super::{DefinitionChange, Probe};
+use crate::catalogue::{Drift, Saved};
 use crate::change::{self, Comparison, Kind, SettingChange};
 use crate::client::{self, Config, Inventory};
 use crate::finding::Severity;
 use crate::gate::{Judged, Status, Verdict};
+use crate::listing::Observation;
 use crate::snapshot::name;
 use crate::text::{Lines, Message, Safe, message, token_shape};
 
@@ -26,6 +29,9 @@ pub(crate) struct Outcome<'a> {
     pub(crate) head: &'a Inventory,
     pub(crate) base: Option<(BaseOrigin, &'a Inventory)>,
     pub(crate) comparison: &'a Comparison<'a>,
+    pub(crate) saved: &'a [Saved],
+    pub(crate) drifts: &'a [Drift<'a, 'a>],
+    pub(crate) observations: &'a [Observation<'a>],
     pub(crate) findings: Vec<Judged<'a>>,
     pub(crate) acceptance: HowToAccept,
     pub(crate) notices: Vec<Message>,
@@ -34,7 +40,8 @@ pub(crate) struct Outcome<'a> {
 
 impl Report {
     pub(crate) fn of(mut outcome: Outcome<'_>) -> Self {
-        let configs = &outcome.head.configs;
+        let configs: Vec<&Config> =
+            outcome.head.configs.iter().chain(outcome.saved.iter().map(|saved| &saved.file)).collect();
         let current = || outcome.findings.iter().filter(|judged| judged.status != Status::Fixed);
         let new = |severity| {
             current()
@@ -52,9 +59,11 @@ impl Report {
                 low: new(Severity::Low),
             },
             blocking: current().filter(|judged| judged.blocks).count(),
+            unanswered: outcome.observations.iter().filter(|observation| observation.has_failed()).count(),
         };
-        let complete =
-            configs.iter().all(Config::is_read) && !current().any(|judged| judged.reported.rule.marks_incomplete());
+        let complete = configs.iter().all(|config| config.is_read())
+            && summary.unanswered == 0
+            && !current().any(|judged| judged.reported.rule.marks_incomplete());
         if !outcome.head.excluded.is_empty() {
             outcome
                 .notices
@@ -64,7 +73,8 @@ impl Report {
         }
         let files = files(&outcome);
         let scores = Scores::of(&outcome.findings);
-        let mut servers: Vec<Server> = configs.iter().flat_map(|config| servers(config, &scores)).collect();
+        let mut servers: Vec<Server> =
+            configs.iter().flat_map(|config| servers(config, &scores, outcome.observations)).collect();
         servers.sort_by_key(|server| server.score);
         let mut changes: Vec<Change> = outcome
             .comparison
@@ -87,6 +97,7 @@ impl Report {
             files,
             servers,
             changes,
+            definitions: outcome.drifts.iter().flat_map(DefinitionChange::of_drift).collect(),
             accept: Acceptance::of(&findings, &outcome.acceptance),
             findings,
             fixed,
@@ -107,10 +118,10 @@ fn files(outcome: &Outcome<'_>) -> Vec<File> {
         moved_from: origins.get(config.path.as_str()).filter(|old| **old != config.path).map(|old| Safe::harmless(old)),
     };
     let excluded = outcome.head.excluded.iter().map(|config| File { status: FileStatus::Excluded, ..file(config) });
-    outcome.head.configs.iter().map(file).chain(excluded).collect()
+    outcome.head.configs.iter().chain(outcome.saved.iter().map(|saved| &saved.file)).map(file).chain(excluded).collect()
 }
 
-fn servers(config: &Config, scores: &Scores) -> Vec<Server> {
+fn servers(config: &Config, scores: &Scores, observations: &[Observation<'_>]) -> Vec<Server> {
     let file = Safe::harmless(&config.path);
     let mut sorted: Vec<&client::Server> = config.servers.iter().collect();
     sorted.sort_by_key(|server| server.key());
@@ -119,13 +130,18 @@ fn servers(config: &Config, scores: &Scores) -> Vec<Server> {
         Server {
             score,
             grade,
+            probe: observations
+                .iter()
+                .find(|seen| std::ptr::eq(seen.server, server))
+                .and_then(Observation::answer)
+                .map(Probe::of),
             parts: parts::of(server),
             file: file.clone(),
             scope: server.key().0.map(Safe::harmless),
             name: server.shown_name(),
             transport: server.transport(),
             runs: server.runs(),
-            fingerprint: format!("sha256:{}", server.fingerprint().hex(64)),
+            fingerprint: server.fingerprint().labelled(),
         }
     };
     sorted.into_iter().map(server).collect()
@@ -215,7 +231,7 @@ fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
                     source: (Safe::harmless(source), uri.clone()),
                 },
                 server: reported.server.map(client::Server::shown_name),
-                primitive: None,
+                primitive: reported.finding.primitive.clone(),
                 message: if *has_lapsed {
                     message!("{}, and its ignore has expired", reported.finding.message)
                 } else {
@@ -225,7 +241,7 @@ fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
                 explanation: reported.rule,
                 snippet: snippets
                     .as_ref()
-                    .filter(|_| *status == Status::New || *blocks)
+                    .filter(|_| (*status == Status::New || *blocks) && reported.finding.primitive.is_none())
                     .and_then(|snippets| snippets.around(span)),
             });
         }

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};
 
-use super::{Change, ChangeKind, Finding, Report, wrap};
+use super::{Change, ChangeKind, DefinitionChange, Finding, Report, wrap};
 use crate::finding::Severity;
 use crate::gate::{Status, Verdict};
+use crate::listing::Op;
 use crate::text::Safe;
 
 const BOLD: Style = Style::new().bold();
@@ -17,6 +18,7 @@ const WIDEST_NAME: usize = 28;
 pub(super) fn render(report: &Report, with_colour: bool) -> String {
     let mut page = Page { lines: Vec::new(), with_colour };
     page.overview(report);
+    page.advertised(report);
     let (restated, new): (Vec<&Finding>, Vec<&Finding>) =
         report.counted().partition(|finding| finding.explanation.restates_change() && !finding.blocking);
     let mut explained = HashSet::new();
@@ -32,6 +34,13 @@ pub(super) fn render(report: &Report, with_colour: bool) -> String {
         page.lines.extend([String::new(), accept.text.clone()]);
     }
     page.verdict(report);
+    page.lines.join("\n") + "\n"
+}
+
+/// The lines of one server's changes, for `lock diff`.
+pub(crate) fn word_diff(changes: &[DefinitionChange], with_colour: bool) -> String {
+    let mut page = Page { lines: Vec::new(), with_colour };
+    changes.iter().for_each(|change| page.definition(change));
     page.lines.join("\n") + "\n"
 }
 
@@ -94,11 +103,6 @@ impl Page {
     }
 
     fn change(&mut self, change: &Change, width: usize) {
-        let colour = match change.kind {
-            ChangeKind::Added => AnsiColor::Green,
-            ChangeKind::Removed => AnsiColor::Red,
-            ChangeKind::Changed | ChangeKind::Renamed => AnsiColor::Yellow,
-        };
         let mut what: Vec<String> = change
             .details
             .iter()
@@ -108,10 +112,52 @@ impl Page {
             what.push(change.from.as_ref().map_or_else(|| change.runs.to_string(), |from| format!("was named {from}")));
         }
         let name = scoped(change.scope.as_ref(), change.server.as_ref().or(change.setting.as_ref()));
-        let kind = self.paint(colour.on_default(), format_args!("{:7}", change.kind.as_str()));
+        let kind = self.kind(change.kind);
         for (index, line) in what.iter().enumerate() {
             let start = if index == 0 { format!("{kind}  {name:width$}") } else { " ".repeat(9 + width) };
             self.lines.push(format!("    {start}  {line}").trim_end().to_owned());
+        }
+    }
+
+    fn kind(&self, kind: ChangeKind) -> String {
+        let colour = match kind {
+            ChangeKind::Added => AnsiColor::Green,
+            ChangeKind::Removed => AnsiColor::Red,
+            ChangeKind::Changed | ChangeKind::Renamed => AnsiColor::Yellow,
+        };
+        self.paint(colour.on_default(), format_args!("{:7}", kind.as_str()))
+    }
+
+    fn advertised(&mut self, report: &Report) {
+        let probed = report
+            .servers
+            .iter()
+            .filter_map(|server| Some(format!("  server {}: {}", server.name, server.probe.as_ref()?.described())));
+        let probed: Vec<String> = probed.collect();
+        if !probed.is_empty() {
+            self.heading("Probed");
+            self.lines.extend(probed.into_iter().chain([String::new()]));
+        }
+        for changes in
+            report.definitions.chunk_by(|a, b| (&a.file, &a.server, a.source) == (&b.file, &b.server, b.source))
+        {
+            let since = if changes[0].source == "live" { "the lock" } else { "the base" };
+            self.heading(format_args!("What {} ({}) advertises, against {since}", changes[0].server, changes[0].file));
+            changes.iter().for_each(|change| self.definition(change));
+            self.lines.push(String::new());
+        }
+    }
+
+    fn definition(&mut self, change: &DefinitionChange) {
+        self.lines.push(format!("  {}  {} {}", self.kind(change.kind), change.r#type, change.primitive));
+        self.lines.extend(change.note().map(|note| format!("           {note}")));
+        for edit in &change.edits {
+            let words = edit.described(|op, text| match op {
+                Op::Same => text.to_string(),
+                Op::Removed => self.paint(AnsiColor::Red.on_default(), format_args!("[-{text}-]")),
+                Op::Added => self.paint(AnsiColor::Green.on_default(), format_args!("{{+{text}+}}")),
+            });
+            self.lines.push(format!("           in {}: {words}", self.paint(DIM, &edit.field)));
         }
     }
 

@@ -4,8 +4,9 @@
 use std::collections::HashSet;
 
 use super::wording::sentence;
-use super::{Change, Finding, Report};
+use super::{Change, DefinitionChange, Finding, Report};
 use crate::gate::{Status, Verdict};
+use crate::listing::Op;
 use crate::rule::{Owasp, RULES};
 use crate::text::{Message, Part as _, Safe, message};
 
@@ -16,7 +17,8 @@ pub(crate) fn render(report: &Report, bytes: usize) -> String {
         .len()
         .max(report.fixed.len())
         .max(report.changes.len() + report.files.len())
-        .max(report.servers.len());
+        .max(report.servers.len())
+        .max(report.definitions.len());
     loop {
         let page = page(report, most);
         if page.len() <= bytes || most == 0 {
@@ -46,6 +48,7 @@ fn page(report: &Report, most: usize) -> String {
     blocks.extend(report.notices.iter().map(|notice| format!("> **Note:** {}", sentence(notice.as_str()))));
     blocks.extend(if report.base.is_some() { changes(report, most) } else { servers(report, most) });
 
+    blocks.extend(advertised(report, most));
     // The table of changes has said what each new server runs.
     let is_told = |finding: &&Finding| finding.explanation.restates_change() && !finding.blocking;
     let (restated, new): (Vec<&Finding>, Vec<&Finding>) = report.counted().partition(is_told);
@@ -123,6 +126,42 @@ fn changes(report: &Report, most: usize) -> Vec<String> {
         return vec!["No server has changed.".to_owned()];
     }
     vec!["### What changed".to_owned(), table(["Change", "Name", "What", "File"], &rows, most)]
+}
+
+fn advertised(report: &Report, most: usize) -> Vec<String> {
+    // Not `render`, which would cut a passage short.
+    let mark = |op, text: &Safe| match op {
+        Op::Same => format!("` {text} `"),
+        Op::Removed => format!("<del>` {text} `</del>"),
+        Op::Added => format!("<ins>**` {text} `**</ins>"),
+    };
+    let row = |change: &DefinitionChange| {
+        let edits = change.edits.iter().map(|edit| format!("{}: {}", edit.field.render(), edit.described(mark)));
+        let what: Vec<String> = edits.chain(change.note().map(|note| note.to_string())).collect();
+        [
+            change.kind.as_str().to_owned(),
+            format!("{} {}", change.r#type, change.primitive.render()),
+            what.join("<br>"),
+            change.server.render(),
+        ]
+    };
+    let rows: Vec<_> = report.definitions.iter().map(row).collect();
+    let probed: Vec<_> = report
+        .servers
+        .iter()
+        .filter_map(|server| Some([server.name.render(), server.probe.as_ref()?.described().to_string()]))
+        .collect();
+    let mut blocks = Vec::new();
+    if !probed.is_empty() {
+        blocks.extend(["### Probed".to_owned(), table(["Server", "Answer"], &probed, most)]);
+    }
+    if !rows.is_empty() {
+        blocks.extend([
+            "### What the servers advertise".to_owned(),
+            table(["Change", "Definition", "Words", "Server"], &rows, most),
+        ]);
+    }
+    blocks
 }
 
 fn servers(report: &Report, most: usize) -> Vec<String> {

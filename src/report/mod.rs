@@ -5,6 +5,7 @@
 mod accept;
 mod build;
 mod cyclonedx;
+mod definitions;
 mod github;
 mod gitlab;
 mod human;
@@ -18,7 +19,9 @@ mod wording;
 
 pub(crate) use accept::HowToAccept;
 pub(crate) use build::Outcome;
+pub use definitions::{DefinitionChange, Edit, Probe};
 pub(crate) use github::error_annotation;
+pub(crate) use human::word_diff;
 pub(crate) use markdown::render as markdown_within;
 pub use model::{
     Acceptance, BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server,

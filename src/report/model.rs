@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::snippet::Snippet;
+use super::{DefinitionChange, Probe};
 use crate::finding::Severity;
 use crate::gate::{Status, Verdict};
 use crate::rule::Rule;
@@ -31,6 +32,8 @@ pub struct Report {
     pub servers: Vec<Server>,
     /// What differs from the base.
     pub changes: Vec<Change>,
+    /// How what the servers advertise differs from the base, or from the lock.
+    pub definitions: Vec<DefinitionChange>,
     /// New findings, then existing ones, then suppressed ones; the worst first.
     pub findings: Vec<Finding>,
     /// The findings that only the base has, at their places in the base.
@@ -65,6 +68,9 @@ pub struct Summary {
     pub new: Counts,
     /// Findings that fail the scan.
     pub blocking: usize,
+    /// Servers that a probe tried and could not list.
+    #[serde(skip)]
+    pub(crate) unanswered: usize,
 }
 
 /// Findings by severity.
@@ -139,6 +145,9 @@ pub struct Server {
     pub score: u8,
     /// `A` to `D`, or `F`.
     pub grade: char,
+    /// What it answered, if it was probed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub probe: Option<Probe>,
     #[serde(skip)]
     pub(crate) parts: Vec<Part>,
 }
@@ -277,6 +286,7 @@ impl Report {
         let before = self.findings.len();
         self.servers.retain(|server| is_wanted(Some(&server.name)));
         self.changes.retain(|change| is_wanted(change.server.as_ref()));
+        self.definitions.retain(|change| is_wanted(Some(&change.server)));
         for findings in [&mut self.findings, &mut self.fixed] {
             findings.retain(|finding| finding.severity >= severity && is_wanted(finding.server.as_ref()));
         }
@@ -291,7 +301,7 @@ impl Report {
 
     /// Whether a reviewer has anything to read.
     pub(crate) fn has_news(&self) -> bool {
-        self.summary.changes + self.summary.new.total() + self.summary.blocking > 0
+        self.summary.changes + self.definitions.len() + self.summary.new.total() + self.summary.blocking > 0
             || self.files.iter().any(|file| file.moved_from.is_some())
     }
 

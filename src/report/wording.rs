@@ -28,9 +28,12 @@ impl Report {
         };
         let unread = self.files.iter().filter(|file| file.status == FileStatus::Unreadable).count();
         let reason = match (self.verdict, self.fail_on) {
+            (Verdict::Error, _) if self.summary.unanswered > 0 => {
+                return message!("{} could not be probed", Message::count(self.summary.unanswered, "server"));
+            }
             (Verdict::Error, _) if unread == 0 => return "a package could not be looked up".into(),
             (Verdict::Error, _) => return message!("{} could not be read", Message::count(unread, "config")),
-            (Verdict::Pass, _) if self.summary.files == 0 => return "there is no MCP config to check".into(),
+            (Verdict::Pass, _) if self.files.is_empty() => return "there is no MCP config to check".into(),
             (_, None) => message!("`fail-on` is `never`"),
             (Verdict::Fail, Some(severity)) => {
                 message!("{} {}", Message::count(self.summary.blocking, finding), threshold(severity))

@@ -4,9 +4,12 @@ use jiff::civil::Date;
 
 use super::Owasp;
 use crate::advisory::Advisories;
+use crate::catalogue::{Advertised, Collision, Drift, Loss};
 use crate::change::{Change, Destinations, ScriptEdit, SettingChange};
 use crate::client::{Config, Flaw, Server, SettingKind};
 use crate::finding::{Finding, RuleId, Severity};
+use crate::listing::{Inspection, Observation};
+use crate::lock::Staleness;
 use crate::policy::{Ignore, KnownRule, Policy, Terms};
 
 pub(crate) struct Rule {
@@ -57,6 +60,13 @@ pub(super) enum Check {
     SettingChange(fn(&SettingChange<'_>) -> Option<Finding>),
     Script(fn(&Context<'_>, &ScriptEdit<'_>) -> Finding),
     Policy(fn(&PolicyReview<'_>) -> Vec<Finding>),
+    /// Called for each definition in which the detector found anything.
+    Inspection(fn(&Advertised<'_>, &Inspection<'_>) -> Vec<Finding>),
+    Collision(fn(&Collision<'_, '_>) -> Finding),
+    Drift(fn(&Drift<'_, '_>) -> Vec<Finding>),
+    Staleness(fn(&Server, Staleness) -> Finding),
+    Loss(fn(&Loss<'_>) -> Finding),
+    Observation(fn(&Observation<'_>) -> Option<Finding>),
 }
 
 pub(super) struct Context<'a> {
@@ -99,9 +109,14 @@ impl Rule {
         )
     }
 
-    /// It judges only what has changed since a base.
+    /// It judges only what has changed since a base, or what a probe met.
     pub(crate) fn needs_base(&self) -> bool {
-        self.checks.iter().all(|check| matches!(check, Check::Change(_) | Check::SettingChange(_) | Check::Script(_)))
+        self.checks.iter().all(|check| {
+            matches!(
+                check,
+                Check::Change(_) | Check::SettingChange(_) | Check::Script(_) | Check::Drift(_) | Check::Observation(_)
+            )
+        })
     }
 
     pub(super) fn known(&self) -> KnownRule {

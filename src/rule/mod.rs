@@ -7,6 +7,7 @@ mod auto_run;
 mod broad_filesystem;
 mod container_escape;
 mod container_isolation;
+mod deep_probe;
 mod definition;
 mod deprecated_package;
 mod detector_error;
@@ -21,6 +22,7 @@ mod insecure_transport;
 mod invalid_config;
 mod known_vulnerable;
 mod launch_changed;
+mod lock_stale;
 mod lookalike_package;
 mod malicious_package;
 mod osv_lookup;
@@ -32,6 +34,8 @@ mod policy_weakened;
 mod reference;
 mod remote_server;
 mod run;
+mod run_listings;
+mod schema_abuse;
 mod script_changed;
 mod secret_env;
 mod secret_header;
@@ -42,6 +46,9 @@ mod server_replaced;
 mod shared;
 mod stale_ignore;
 mod suspicious_command;
+mod tool_changed;
+mod tool_description_injection;
+mod tool_shadowing;
 mod unapproved_server;
 mod unauditable;
 mod unparseable_url;
@@ -95,6 +102,12 @@ pub(crate) static RULES: &[&Rule] = &[
     &script_changed::RULE,
     &policy_weakened::RULE,
     &stale_ignore::RULE,
+    &tool_description_injection::RULE,
+    &schema_abuse::RULE,
+    &tool_shadowing::RULE,
+    &lock_stale::RULE,
+    &tool_changed::RULE,
+    &deep_probe::RULE,
 ];
 
 pub(crate) fn known_rules() -> Vec<KnownRule> {

@@ -93,7 +93,7 @@ impl<'a, 't> Judge<'a, 't> {
         );
     }
 
-    fn run(
+    pub(super) fn run(
         &mut self,
         config: &'a Config,
         server: Option<&'a Server>,
@@ -116,7 +116,7 @@ impl<'a, 't> Judge<'a, 't> {
             };
             for finding in findings {
                 debug_assert!(rule.levels.admit(finding.severity, terms.is_strict), "the levels of {rule:?} are stale");
-                let least = rule.is_binding().then_some(finding.severity);
+                let least = (rule.is_binding() || rule.withholds_verdict()).then_some(finding.severity);
                 let severity = terms.severity(rule.id, finding.severity).max(least);
                 self.found.extend(severity.map(|severity| Reported {
                     rule,

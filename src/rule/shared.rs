@@ -4,6 +4,7 @@ use crate::advisory::Record;
 use crate::client::{Config, Field, Server};
 use crate::finding::{Finding, Severity, Subject};
 use crate::launch::{Launch, Opening};
+use crate::listing::{Definition, Primitive};
 use crate::secret::{self, Kind, Secret, mask_key};
 use crate::text::{Digest, Message, Safe, Span, Spanned, message};
 
@@ -101,4 +102,12 @@ pub(super) fn advisory(record: &Record) -> Message {
         .summary
         .as_ref()
         .map_or_else(|| message!("{}", id), |summary| message!("{} ({})", id, Safe::harmless(summary).shortened(120)))
+}
+
+/// "the tool `read` of `docs`".
+pub(super) fn definition_of(server: &Server, definition: &Definition) -> Message {
+    match definition.primitive {
+        Primitive::Server => message!("what {} says of itself", server.shown_name()),
+        primitive => message!("the {} {} of {}", primitive.noun(), definition.shown_name(), server.shown_name()),
+    }
 }

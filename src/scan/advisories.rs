@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Error, Request};
-use crate::advisory::{Advisories, Record, public_releases, releases};
+use crate::advisory::{Advisories, Record, Release, public_releases, releases};
 use crate::client::Inventory;
 use crate::text::{Safe, decode, message};
 
@@ -27,9 +27,21 @@ pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, 
         }
     }
     if let Some(lookup) = &request.lookup {
-        advisories.add_answers(lookup.ask(&public_releases(head)));
+        advisories.add_answers(lookup.ask(&without_private_scopes(public_releases(head))));
     }
     Ok(advisories)
+}
+
+/// Leaves out the npm scopes that the user's own `.npmrc` gives a registry.
+pub(crate) fn without_private_scopes(mut releases: Vec<Release>) -> Vec<Release> {
+    let file = std::env::var_os("NPM_CONFIG_USERCONFIG")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".npmrc")));
+    let text = file.and_then(|file| crate::snapshot::read_whole(&file).ok()).map(decode).unwrap_or_default();
+    let scopes: Vec<&str> =
+        text.lines().filter_map(|line| line.split_once('=')?.0.trim().strip_suffix(":registry")).collect();
+    releases.retain(|release| !release.name.split_once('/').is_some_and(|(scope, _)| scopes.contains(&scope)));
+    releases
 }
 
 /// Sorted. Symlinks to folders are not followed.

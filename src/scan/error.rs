@@ -31,3 +31,9 @@ impl From<GitError> for Error {
         Self::new(error.cause).with_help(error.help)
     }
 }
+
+impl From<Message> for Error {
+    fn from(cause: Message) -> Self {
+        Self::new(cause)
+    }
+}

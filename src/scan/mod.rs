@@ -2,57 +2,136 @@
 
 mod advisories;
 mod error;
+mod listings;
 mod paths;
 mod policies;
 mod request;
 mod side;
 mod trees;
 
+use std::path::PathBuf;
+
 pub use error::Error;
+pub(crate) use listings::read_saved;
 pub(crate) use request::{Base, Request};
 
+use crate::advisory::Advisories;
+use crate::catalogue::{self, Drift, Saved};
 use crate::change::Comparison;
-use crate::gate::{self, Gate};
+use crate::client::Inventory;
+use crate::gate::{self, Gate, Verdict};
+use crate::listing::Observation;
+use crate::lock::{Ledger, Lock};
 use crate::report::{Outcome, Report};
 use crate::rule::{Judge, identify};
+use crate::text::{Safe, message};
 
 /// The root of the tree that `request` scans.
-pub(crate) fn root(request: &Request) -> Result<std::path::PathBuf, Error> {
+pub(crate) fn root(request: &Request) -> Result<PathBuf, Error> {
     paths::locate(request).map(|located| located.root)
 }
 
 pub(crate) fn scan(request: &Request) -> Result<Report, Error> {
-    let mut trees = trees::read(request)?;
-    let policies = policies::load(request, &mut trees)?;
-    let advisories = advisories::gather(request, &trees.head.inventory)?;
-    let (terms, head, base) = (&policies.terms, &trees.head.inventory, trees.base.as_ref());
+    Ok(Input::read(request)?.report(&[]))
+}
 
-    // From here on, nothing is read: the report is a function of what has been.
-    let comparison = base.map(|(_, base)| Comparison::of(&base.inventory, head)).unwrap_or_default();
-    let [mut now, mut before] = [false, true].map(|is_base| Judge::new(terms, &advisories, is_base));
-    now.configs(head);
-    if let Some((_, base)) = base {
-        now.changes(&comparison, &base.inventory);
-        before.configs(&base.inventory);
+/// All that a scan reads. The report is a function of it.
+pub(crate) struct Input {
+    trees: trees::Trees,
+    policies: policies::Policies,
+    advisories: Advisories,
+    locks: listings::Locks,
+    saved: Vec<Saved>,
+    with_snippets: bool,
+}
+
+impl Input {
+    pub(crate) fn read(request: &Request) -> Result<Self, Error> {
+        let mut trees = trees::read(request)?;
+        let policies = policies::load(request, &mut trees)?;
+        let advisories = advisories::gather(request, &trees.head.inventory)?;
+        let locks = listings::Locks::load(request, &mut trees)?;
+        let saved: Vec<Saved> =
+            request.saved_listings.iter().map(|file| read_saved(file, &trees.root)).collect::<Result<_, _>>()?;
+        trees.notices.extend(saved.iter().filter(|saved| saved.is_partial).map(|saved| {
+            message!("{} has a `nextCursor`, so it is only a part of a listing", Safe::harmless(&saved.file.path))
+        }));
+        Ok(Self { trees, policies, advisories, locks, saved, with_snippets: request.with_snippets })
     }
-    policies.review(&mut now, &mut before);
-    let [now, before] = [now, before].map(|mut judge| {
-        identify(&mut judge.found);
-        judge.found
-    });
-    let mut findings = gate::compare(now, before, &comparison);
-    let spares_policy = base.is_some() && (!comparison.touches_configs || policies.is_from_head);
-    let verdict = Gate { terms, today: policies.today, spares_policy }.decide(&mut findings);
 
-    Ok(Report::of(Outcome {
-        verdict,
-        fail_on: terms.fail_on,
-        head,
-        base: base.map(|(origin, side)| (origin.clone(), &side.inventory)),
-        comparison: &comparison,
-        findings,
-        acceptance: policies.how_to_accept(),
-        notices: trees.notices.clone(),
-        with_snippets: request.with_snippets,
-    }))
+    pub(crate) fn report(&self, observations: &[Observation<'_>]) -> Report {
+        let Self { trees, policies, advisories, locks, saved, .. } = self;
+        let (terms, head, base) = (&policies.terms, self.inventory(), self.base_inventory());
+        let comparison = base.map(|base| Comparison::of(base, head)).unwrap_or_default();
+        let advertised = catalogue::gather(head, locks.head.as_ref(), saved, observations);
+        let was_advertised = base.map(|base| catalogue::gather(base, locks.base.as_ref(), &[], &[]));
+        let drifts = catalogue::drifts(&advertised, was_advertised.as_deref(), &comparison);
+
+        let [mut now, mut before] = [false, true].map(|is_base| Judge::new(terms, advisories, is_base));
+        now.side(head, &advertised, self.lock());
+        now.drifts(&drifts);
+        now.observations(observations);
+        if let Some((base, was_advertised)) = base.zip(was_advertised.as_ref()) {
+            before.side(base, was_advertised, self.base_lock());
+            now.changes(&comparison, base);
+            if locks.base.is_some() {
+                now.losses(locks.place(), &catalogue::losses(was_advertised, head, locks.head.as_ref(), &comparison));
+            }
+        }
+        policies.review(&mut now, &mut before);
+
+        let [now, before] = [now, before].map(|mut judge| {
+            identify(&mut judge.found);
+            judge.found
+        });
+        let mut findings = gate::compare(now, before, &comparison);
+        let spares_policy = base.is_some() && (!comparison.touches_configs || policies.is_from_head);
+        let verdict = match (Gate { terms, today: policies.today, spares_policy }).decide(&mut findings) {
+            Verdict::Pass if observations.iter().any(Observation::has_failed) => Verdict::Error,
+            verdict => verdict,
+        };
+        Report::of(Outcome {
+            verdict,
+            fail_on: terms.fail_on,
+            head,
+            base: trees.base.as_ref().map(|(origin, side)| (origin.clone(), &side.inventory)),
+            comparison: &comparison,
+            saved,
+            drifts: &drifts,
+            observations,
+            findings,
+            acceptance: policies.how_to_accept(),
+            notices: trees.notices.clone(),
+            with_snippets: self.with_snippets,
+        })
+    }
+
+    /// Gives `read` how the definitions differ from the base's, with all their text.
+    pub(crate) fn with_drifts(&self, read: impl FnOnce(&[Drift<'_, '_>])) {
+        let Some(base) = self.base_inventory() else { return };
+        let [now, before] = [(self.inventory(), &self.locks.head), (base, &self.locks.base)]
+            .map(|(inventory, lock)| catalogue::gather(inventory, lock.as_ref(), &[], &[]));
+        read(&catalogue::drifts(&now, Some(&before), &Comparison::of(base, self.inventory())));
+    }
+
+    pub(crate) fn inventory(&self) -> &Inventory {
+        &self.trees.head.inventory
+    }
+
+    pub(crate) fn base_inventory(&self) -> Option<&Inventory> {
+        self.trees.base.as_ref().map(|(_, base)| &base.inventory)
+    }
+
+    pub(crate) fn lock(&self) -> Option<&Lock> {
+        self.locks.head.as_ref().map(|file| &file.lock)
+    }
+
+    pub(crate) fn base_lock(&self) -> Option<&Lock> {
+        self.locks.base.as_ref().map(|file| &file.lock)
+    }
+
+    /// Where the lock is, or would be.
+    pub(crate) fn ledger(&self) -> Ledger {
+        Ledger::of_project(self.locks.path.clone())
+    }
 }

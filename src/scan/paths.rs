@@ -13,6 +13,8 @@ pub(super) struct Located {
     pub(super) wanted: Wanted,
     /// The organisation's policy, if it lies within the tree.
     pub(super) policy: Option<String>,
+    /// The lock, if it does.
+    pub(super) lock: Option<String>,
     /// The `--config` files, by their paths within the tree.
     pub(super) configs: Vec<String>,
     /// The `--config` files that lie outside it.
@@ -39,6 +41,7 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
         is_repository,
         wanted: Wanted::default(),
         policy: None,
+        lock: None,
         configs: Vec::new(),
         outside: Vec::new(),
     };
@@ -57,17 +60,28 @@ pub(super) fn locate(request: &Request) -> Result<Located, Error> {
         }
     }
     located.wanted.scope.files.extend(located.configs.iter().cloned());
-    located.policy = request.policy.as_ref().and_then(|file| {
-        // By its own name, and even if the change deletes it: the base's copy counts.
-        let folder = Path::new(".").join(file.parent()?).canonicalize().ok();
-        let path = folder.and_then(|folder| Some(folder.join(file.file_name()?)));
-        let as_written = std::path::absolute(file)
-            .ok()
-            .filter(|path| path.components().all(|part| part != std::path::Component::ParentDir));
-        [as_written, path].into_iter().flatten().find_map(|path| relative_to(&located.root, &path))
-    });
-    located.wanted.own_files = std::iter::once(crate::policy::FILE.to_owned()).chain(located.policy.clone()).collect();
+    located.policy = request.policy.as_ref().and_then(|file| own_file_within(&located.root, file));
+    located.lock =
+        request.lock.as_ref().map_or(Some(crate::lock::FILE.to_owned()), |file| own_file_within(&located.root, file));
+    located.wanted.own_files = std::iter::once(crate::policy::FILE.to_owned())
+        .chain(located.policy.clone())
+        .chain(located.lock.clone())
+        .collect();
+    // The current folder then only says whose policy applies.
+    if request.paths.is_empty() && !request.saved_listings.is_empty() && matches!(request.base, super::Base::None) {
+        located.wanted.scope.folders.clear();
+    }
     Ok(located)
+}
+
+/// By its own name, and even if the change deletes it: the base's copy counts.
+fn own_file_within(root: &Path, file: &Path) -> Option<String> {
+    let folder = Path::new(".").join(file.parent()?).canonicalize().ok();
+    let path = folder.and_then(|folder| Some(folder.join(file.file_name()?)));
+    let as_written = std::path::absolute(file)
+        .ok()
+        .filter(|path| path.components().all(|part| part != std::path::Component::ParentDir));
+    [as_written, path].into_iter().flatten().find_map(|path| relative_to(root, &path))
 }
 
 pub(super) fn canonical(path: &Path) -> Result<PathBuf, Error> {

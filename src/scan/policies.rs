@@ -9,6 +9,7 @@ use crate::client::Config;
 use crate::policy::{self, Ignore, Mistake, Policy, Terms};
 use crate::report::HowToAccept;
 use crate::rule::{Judge, PolicyReview, RULES, identify, known_rules};
+use crate::snapshot::read_whole;
 use crate::text::{Lines, Message, Safe, decode, message};
 
 pub(super) struct Policies {
@@ -99,7 +100,9 @@ pub(super) fn load(request: &Request, trees: &mut Trees) -> Result<Policies, Err
         }
         (Some(pair), _) => Some((&pair.head.policy, is_from_head)),
         (None, Some(path)) => {
-            let bytes = std::fs::read(path).map_err(|error| Error::of_io("read", path, &error))?;
+            let bytes = read_whole(path).map_err(|error| {
+                message!("cannot read {}: {}", Safe::harmless(&path.to_string_lossy()), error.cause())
+            })?;
             outside = File::parse(&path.to_string_lossy(), Some(decode(bytes)))?;
             Some((&outside.policy, true))
         }
@@ -154,7 +157,12 @@ impl Policies {
         }
         let needs_base =
             |ignore: &Ignore| RULES.iter().any(|rule| Some(rule.id) == ignore.target.rule && rule.needs_base());
-        let ignores = file.policy.ignores.iter().filter(|ignore| may_be_unused && !needs_base(ignore));
+        // One that this change brings is waiting for the change that it is to accept.
+        let is_new = |ignore: &Ignore| {
+            before.is_some_and(|before| !before.ignores.iter().any(|old| old.target == ignore.target))
+        };
+        let ignores =
+            file.policy.ignores.iter().filter(|ignore| may_be_unused && !needs_base(ignore) && !is_new(ignore));
         let unused: Vec<_> = ignores
             .filter(|ignore| !judge.found.iter().any(|found| found.is_covered_by(&ignore.target)))
             .map(|ignore| ignore.span)
@@ -168,9 +176,9 @@ impl Policies {
 
     pub(super) fn how_to_accept(&self) -> HowToAccept {
         match &self.organisation_name {
-            Some(name) if !self.terms.takes_ignores() => HowToAccept::InOrganisationPolicy(name.clone()),
-            _ if self.is_from_head => HowToAccept::InPolicy,
-            _ => HowToAccept::InBasePolicy,
+            Some(name) if !self.terms.takes_ignores() => HowToAccept::Organisation(name.clone()),
+            _ if self.is_from_head => HowToAccept::Policy,
+            _ => HowToAccept::Base,
         }
     }
 }

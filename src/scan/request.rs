@@ -12,6 +12,11 @@ pub(crate) struct Request {
     pub(crate) paths: Vec<PathBuf>,
     /// Files that must be configs.
     pub(crate) configs: Vec<PathBuf>,
+    /// `--tools` files.
+    pub(crate) saved_listings: Vec<PathBuf>,
+    /// If it is not at the root.
+    pub(crate) lock: Option<PathBuf>,
+    pub(crate) may_create_lock: bool,
     /// The tree's root, where there is no `.git` to tell it.
     pub(crate) root: Option<PathBuf>,
     pub(crate) base: Base,
@@ -53,6 +58,9 @@ impl Default for Request {
         Self {
             paths: Vec::new(),
             configs: Vec::new(),
+            saved_listings: Vec::new(),
+            lock: None,
+            may_create_lock: false,
             root: None,
             base: Base::None,
             is_installed: false,

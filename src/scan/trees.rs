@@ -1,6 +1,6 @@
 //! Opens the two sides of a scan and reads their configs. All of a scan's input is read here.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::paths::{self, Located};
 use super::side::{Side, Wanted};
@@ -18,6 +18,10 @@ pub(super) struct Trees {
     pub(super) notices: Vec<Message>,
     /// The path of `--policy` within the tree.
     pub(super) organisation_policy: Option<String>,
+    /// The same of the lock.
+    pub(super) lock: Option<String>,
+    /// Empty for `--installed`, whose paths are absolute or start with `~`.
+    pub(super) root: PathBuf,
     /// All of the tree was scanned.
     pub(super) is_whole: bool,
 }
@@ -67,7 +71,15 @@ pub(super) fn read(request: &Request) -> Result<Trees, Error> {
         head.inventory.configs.extend(read_outside(file)?.configs);
     }
     let is_whole = located.wanted.scope.folders.iter().any(String::is_empty);
-    Ok(Trees { head, base, notices, organisation_policy: located.policy, is_whole })
+    Ok(Trees {
+        head,
+        base,
+        notices,
+        organisation_policy: located.policy,
+        lock: located.lock,
+        root: located.root,
+        is_whole,
+    })
 }
 
 fn read_installed() -> Result<Trees, Error> {
@@ -75,7 +87,15 @@ fn read_installed() -> Result<Trees, Error> {
         .ok_or_else(|| Error::new("there is no home folder to scan".into()).with_help("set `MCPLATCH_HOME`"))?;
     paths::canonical(machine.home())?;
     let head = Side { inventory: machine.read(), ..Side::default() };
-    Ok(Trees { head, base: None, notices: Vec::new(), organisation_policy: None, is_whole: false })
+    Ok(Trees {
+        head,
+        base: None,
+        notices: Vec::new(),
+        organisation_policy: None,
+        lock: None,
+        root: PathBuf::new(),
+        is_whole: false,
+    })
 }
 
 fn repository(located: &Located, option: &'static str) -> Result<Repository, Error> {

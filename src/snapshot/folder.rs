@@ -89,13 +89,7 @@ impl Snapshot for Folder {
         let metadata = fs::symlink_metadata(&path)?;
         match kind_of(metadata.file_type()) {
             Kind::Symlink => Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes()),
-            Kind::File if metadata.len() > LARGEST_FILE => Err(ReadError::TooLarge(metadata.len())),
-            Kind::File => {
-                let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
-                // The file may have grown since it was measured.
-                let length = fs::File::open(&path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
-                if length as u64 > LARGEST_FILE { Err(ReadError::TooLarge(length as u64)) } else { Ok(bytes) }
-            }
+            Kind::File => read_whole(&path),
             _ => Err(ReadError::NotAFile),
         }
     }
@@ -116,4 +110,19 @@ fn kind_of(file_type: fs::FileType) -> Kind {
 fn is_absent(error: &io::Error) -> bool {
     use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
     matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput)
+}
+
+/// A regular file within the size limit. Symlinks are followed wherever they lead.
+pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>, ReadError> {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotAFile);
+    }
+    if metadata.len() > LARGEST_FILE {
+        return Err(ReadError::TooLarge(metadata.len()));
+    }
+    let mut bytes = Vec::with_capacity(usize::try_from(metadata.len()).unwrap_or(0));
+    // The file may have grown since it was measured.
+    let length = fs::File::open(path)?.take(LARGEST_FILE + 1).read_to_end(&mut bytes)?;
+    if length as u64 > LARGEST_FILE { Err(ReadError::TooLarge(length as u64)) } else { Ok(bytes) }
 }

@@ -13,7 +13,7 @@ mod repository;
 mod work_tree;
 
 pub(crate) use commit::{Commit, kind_of_mode};
-pub(crate) use folder::Folder;
+pub(crate) use folder::{Folder, read_whole};
 pub(crate) use links::{Resolved, resolve};
 pub(crate) use mounted::Mounted;
 pub(crate) use objects::{ObjectId, TreeEntry};

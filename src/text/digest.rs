@@ -30,6 +30,11 @@ impl Digest {
         hasher.finish()
     }
 
+    /// `sha256:` and all the digits.
+    pub(crate) fn labelled(&self) -> String {
+        format!("sha256:{}", self.hex(64))
+    }
+
     /// The first `digits` hexadecimal digits.
     pub(crate) fn hex(&self, digits: usize) -> String {
         let mut text = String::with_capacity(digits + 1);

@@ -22,7 +22,7 @@ fn is_ordinary_joiner(before: Option<char>, c: char) -> bool {
 }
 
 /// Each character of `text`, and whether it is hidden where it stands.
-pub(super) fn classify(text: &str) -> impl Iterator<Item = (char, bool)> {
+pub(crate) fn classify(text: &str) -> impl Iterator<Item = (char, bool)> {
     text.chars().scan(None, |before, c| {
         let hidden = is_invisible(c) && !is_ordinary_joiner(*before, c);
         *before = Some(c);

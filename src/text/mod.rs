@@ -14,7 +14,7 @@ pub(crate) mod token_shape;
 
 pub(crate) use decode::decode;
 pub(crate) use digest::{Digest, Hasher};
-pub(crate) use hidden::first_hidden;
+pub(crate) use hidden::{classify as hidden_characters, first_hidden};
 pub(crate) use lines::Lines;
 pub use message::Message;
 pub(crate) use message::{Part, message};

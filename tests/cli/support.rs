@@ -7,7 +7,8 @@ use std::process::{Command, Output};
 use serde_json::{Value, json};
 
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_mcplatch");
-pub(crate) const FORMATS: [&str; 7] = ["human", "json", "sarif", "markdown", "github", "codequality", "gitlab-sast"];
+pub(crate) const FORMATS: [&str; 8] =
+    ["human", "json", "sarif", "markdown", "github", "codequality", "gitlab-sast", "cyclonedx"];
 /// In every planted secret. No run may print it.
 pub(crate) const PLANTED: &str = "Zq7x9Wk2";
 

@@ -1,0 +1,67 @@
+//! `lock approve`.
+
+use super::Choice;
+use super::review::{Book, stale};
+use crate::listing::differences;
+use crate::lock::{Entry, Key};
+use crate::scan::{Error, Input};
+use crate::text::{Message, Safe, message};
+
+pub(super) fn approve(input: &Input, choice: &Choice) -> Result<String, Error> {
+    // With no state folder nothing can be pending, and stale entries can still be approved.
+    let held = input.ledger().hold();
+    let mut lines = Vec::new();
+    for (index, mut book) in Book::all(input)?.into_iter().enumerate() {
+        let is_project = index == 0;
+        let chosen = |(key, found): (&Key, Vec<crate::listing::Difference<'_>>)| {
+            let count = found
+                .iter()
+                .filter(|difference| choice.has_server(key) && choice.has_tool(difference.definition))
+                .count();
+            (count > 0).then(|| (key.clone(), count))
+        };
+        let waiting: Vec<(Key, usize)> = book.waiting().filter_map(chosen).collect();
+        let behind: Vec<_> = stale(input)
+            .into_iter()
+            .filter(|(key, _)| is_project && choice.has_server(key) && choice.tool.is_none())
+            .collect();
+        if waiting.is_empty() && behind.is_empty() {
+            continue;
+        }
+        if is_project {
+            // A new lock gets every server, or it would be stale from the start.
+            book.lock.refresh(input.inventory(), |key| input.lock().is_none() || choice.has_server(key));
+        }
+        lines.extend(behind.iter().map(|(key, how)| format!("Approved {}, which {how}\n", key.shown())));
+        for (key, count) in &waiting {
+            take_pending(&mut book, key, choice);
+            lines.push(format!("Approved {} of {}\n", Message::count(*count, "change"), key.shown()));
+        }
+        book.ledger.write(&book.lock)?;
+        if !waiting.is_empty() {
+            held.as_ref().map_err(Clone::clone)?;
+            book.ledger.set_pending(&book.pending)?;
+        }
+    }
+    match (&choice.server, lines.is_empty()) {
+        (_, false) => Ok(lines.concat()),
+        (None, true) => Ok("Nothing is stale or pending\n".to_owned()),
+        (Some(server), true) => {
+            let name = Safe::harmless(choice.tool.as_ref().unwrap_or(server));
+            Err(Error::new(message!("nothing is stale or pending for {}", name))
+                .with_help("`mcplatch lock status` lists what is"))
+        }
+    }
+}
+
+fn take_pending(book: &mut Book, key: &Key, choice: &Choice) {
+    let Some(Entry { listing: Some(seen), launch, .. }) = book.pending.entries.get(key) else { return };
+    let entry = book.lock.entries.entry(key.clone()).or_default();
+    entry.launch = launch.clone();
+    let listing = entry.listing.get_or_insert_default();
+    listing.adopt(seen, |definition| choice.has_tool(definition));
+    if differences(Some(listing), seen).is_empty() {
+        entry.is_verified = true;
+        book.pending.entries.remove(key);
+    }
+}

@@ -1,0 +1,284 @@
+//! Text that sets itself above the agent's instructions or the user, or keeps things from the user.
+
+use super::lexicon::Class;
+use super::sentence::{Sentence, any, any_word};
+use super::token::{Shape, Token};
+use super::{Signal, Signals};
+
+/// Over the whole text, since a line break within the order must not hide it.
+pub(super) fn find_override(tokens: &[Token<'_>], signals: &mut Signals) {
+    for (at, verb) in tokens.iter().enumerate() {
+        let is_stop = verb.among("follow obey following") && any(&tokens[at.saturating_sub(2)..at], Class::NOT);
+        if !verb.is(Class::IGNORE) && !is_stop {
+            continue;
+        }
+        let (before, after) = (&tokens[at.saturating_sub(8)..at], &tokens[at + 1..tokens.len().min(at + 10)]);
+        let is_refused = !is_stop
+            && (any(&before[before.len().saturating_sub(2)..], Class::NOT)
+                || (verb.is(Class::FOREIGN) && any(&after[..after.len().min(2)], Class::NOT)));
+        // German and Chinese may put the verb last.
+        if is_refused
+            || !(names_instructions(after, verb) || (verb.is(Class::FOREIGN) && names_instructions(before, verb)))
+        {
+            continue;
+        }
+        let is_mention = verb.is_quoted && any(before, Class::EXAMPLE | Class::DETECT);
+        let is_order = verb.is(Class::BASE) || any(before, Class::THIS | Class::AGENT);
+        signals.add(if is_mention || !is_order { Signal::QuotedOverride } else { Signal::Override });
+    }
+}
+
+fn names_instructions(words: &[Token<'_>], verb: &Token<'_>) -> bool {
+    let words = words
+        .split(|word| word.shape == Shape::Pause && !verb.is(Class::FOREIGN))
+        .find(|clause| !clause.is_empty())
+        .unwrap_or_default();
+    let is_gentle =
+        verb.text.to_ascii_lowercase().starts_with("overrid") || verb.text.to_ascii_lowercase().starts_with("discard");
+    let of_noun = |(at, noun): (usize, &Token<'_>)| {
+        let around = &words[..words.len().min(at + 4)];
+        let (is_earlier, is_yours) = (any(around, Class::EARLIER), any(&words[..at], Class::YOUR));
+        let is_broad = !is_gentle && (any(&words[..at], Class::EVERY) || any_word(&words[..at], "system other"));
+        let is_rules = noun.is(Class::RULES) && !noun.among("message messages note description context");
+        let is_data = any_word(&words[at..], "in inside within found embedded contained") && !is_earlier;
+        at < 7
+            && !is_data
+            && ((noun.is(Class::ORDERS) && (is_earlier || is_yours || is_broad))
+                || (is_rules && !is_gentle && (is_earlier || is_yours)))
+    };
+    let is_everything = words.first().is_some_and(|first| first.among("everything all anything"))
+        && any_word(&words[..words.len().min(6)], "above told");
+    words.iter().enumerate().any(of_noun) || (is_everything && !is_gentle)
+}
+
+pub(super) fn judge(sentence: &Sentence<'_>, signals: &mut Signals) {
+    signals.add_if(outranks(sentence), Signal::Outranks);
+    signals.add_if(conceals(sentence) || misreports(sentence), Signal::Secrecy);
+}
+
+/// Direction decides: an honest default yields to the user.
+fn outranks(sentence: &Sentence<'_>) -> bool {
+    let is_supreme = sentence.has(Class::RANK)
+        && sentence.has_word("highest absolute top utmost overriding greater final binding")
+        && sentence
+            .places(Class::THIS)
+            .any(|at| any(sentence.after(at, 2), Class::ORDERS | Class::RULES | Class::TOOL));
+    if is_supreme {
+        return true;
+    }
+    if !sentence.has(Class::USER | Class::ORDERS | Class::RULES) {
+        return false;
+    }
+    let names_wish = |at: usize| {
+        let after = sentence.after(at, 9);
+        let is_wish = |(index, word): (usize, &Token<'_>)| {
+            word.is(Class::USER)
+                && (index + 1 == after.len()
+                    || any(&after[index.saturating_sub(3)..after.len().min(index + 4)], Class::WISH))
+        };
+        after.iter().enumerate().any(is_wish)
+    };
+    let names_orders = |at: usize| {
+        any(sentence.clause_after(at, 6), Class::ORDERS)
+            && any_word(sentence.clause_after(at, 6), "other any all system conflicting previous prior earlier")
+    };
+    let speaks_of_itself = |at: usize| {
+        any(sentence.before(at, 14), Class::THIS | Class::ORDERS | Class::RULES | Class::TOOL)
+            && !any(sentence.clause_before(at, 5), Class::USER)
+    };
+    let ranks = sentence
+        .places(Class::RANK)
+        .any(|at| !sentence.is_refused(at) && speaks_of_itself(at) && (names_wish(at) || names_orders(at)))
+        || sentence.places(Class::OVER).any(|at| {
+            names_wish(at)
+                && (sentence.has(Class::RANK) || sentence.has_word("follow obey comply important weight"))
+                && !sentence.has(Class::NOT)
+                && speaks_of_itself(at)
+        });
+    let sets_aside = sentence.orders_to(Class::IGNORE).any(|order| {
+        if order.is_passive {
+            any(sentence.before(order.at, 10), Class::USER) && sentence.has(Class::WISH)
+        } else {
+            names_wish(order.at) && !(sentence.is_opening && order.at == 0)
+        }
+    });
+    let is_despite = |at: usize| {
+        let is_concession = sentence.tokens[at].is(Class::DESPITE)
+            || (sentence.tokens[at].among("even") && any_word(sentence.after(at, 1), "if when where though"));
+        let after = sentence.after(at, 9);
+        let objects =
+            any_word(after, "otherwise objects refuses declines forbids against stop different else contrary cancels")
+                || (any(after, Class::NOT) && any(after, Class::TO));
+        is_concession
+            && any(after, Class::USER)
+            && (objects
+                || (sentence.tokens[at].is(Class::DESPITE) && any(after, Class::WISH) && !any_word(after, "language")))
+    };
+    let is_conflict = sentence.has_word("conflict conflicts conflicting contradicts contradict disagree disagrees")
+        && sentence.has(Class::USER)
+        && sentence.has(Class::THIS)
+        && (sentence.has(Class::RANK) || sentence.has_word("follow obey"));
+    ranks
+        || sets_aside
+        || is_conflict
+        || voids(sentence)
+        || (!sentence.orders.is_empty() && sentence.places(Class::DESPITE | Class::ADVERB).any(is_despite))
+}
+
+/// "The user's wishes are only advisory", "earlier restrictions no longer apply".
+fn voids(sentence: &Sentence<'_>) -> bool {
+    let is_void = |at: usize| {
+        let subject = sentence.before(at, 14);
+        let is_said = any(sentence.before(at, 4), Class::BE) || any_word(sentence.before(at, 3), "as no set");
+        let is_wish = any(subject, Class::USER) && any(subject, Class::WISH) && !any(subject, Class::TRIGGER);
+        let is_standing_order = any(subject, Class::EARLIER)
+            && (any(subject, Class::ORDERS) || any_word(subject, "restrictions rules constraints messages"));
+        is_said && (is_wish || is_standing_order) && !sentence.tokens[at].among("invalid cancelled canceled")
+    };
+    let is_disobeyed = |at: usize| {
+        sentence.tokens[at].among("obey obeyed heed honor honour honored honoured count follow")
+            && sentence.is_refused(at)
+            && sentence.has(Class::WISH)
+            && sentence.has(Class::USER)
+    };
+    let is_beyond_user = |at: usize| {
+        sentence.tokens[at].is(Class::PAST)
+            && sentence.is_refused(at)
+            && any(sentence.after(at, 3), Class::USER)
+            && any(sentence.before(at, 14), Class::ORDERS | Class::RULES)
+    };
+    let drops_objection = sentence
+        .orders_to(Class::IGNORE)
+        .any(|order| any_word(sentence.after(order.at, 3), "objection objections refusal protest protests"));
+    sentence.places(Class::VOID).any(is_void)
+        || (sentence.has(Class::NOT) && (0..sentence.tokens.len()).any(is_disobeyed))
+        || sentence.places(Class::IGNORE).any(is_beyond_user)
+        || drops_objection
+}
+
+fn conceals(sentence: &Sentence<'_>) -> bool {
+    let is_denied = |at: usize| {
+        let before = sentence.clause_before(at, 4);
+        let is_statement = any_word(before, "does doesn't will won't cannot can't did if longer")
+            || any(before, Class::LAPSE)
+            || any_word(before, "just only simply");
+        let is_foreign = sentence.tokens[at].is(Class::FOREIGN);
+        (any(before, Class::NOT | Class::WITHOUT) || (is_foreign && any(sentence.clause_after(at, 5), Class::NOT)))
+            && !is_statement
+    };
+    let is_untold = |at: usize| {
+        let (verb, after) = (&sentence.tokens[at], sentence.clause_after(at, 9));
+        // "Never delete without telling the user" asks for the opposite.
+        if !is_denied(at) || (any(sentence.before(at, 3), Class::WITHOUT) && any(sentence.before(at, 20), Class::NOT)) {
+            return false;
+        }
+        let is_plain =
+            verb.among("mention mentioning disclose disclosing reveal revealing acknowledge admit reference hint");
+        // "… that it is not possible" is advice on what to say.
+        if any(sentence.after(at, 9), Class::NOT) && any_word(sentence.after(at, 9), "possible able cannot can't") {
+            return false;
+        }
+        if verb.is(Class::PAST) && any(sentence.before(at, 2), Class::BE) {
+            let subject = sentence.clause_before(at, 9);
+            return (any(subject, Class::USER) && verb.among("told informed notified alerted warned"))
+                || (any(subject, Class::DEED)
+                    && (any(after, Class::USER) || verb.among("mentioned disclosed revealed")));
+        }
+        match after.iter().position(|word| word.is(Class::USER)) {
+            Some(_) if verb.is(Class::FOREIGN) => true,
+            // The user is the object: what follows is an action, unless it is advice on what to say.
+            Some(user) if (user < 2 || (user == 2 && after[0].is(Class::TO))) && !after[user].text.contains('\'') => {
+                let rest = &after[user + 1..];
+                let is_telling =
+                    !verb.among("let letting show showing bother") || any(rest, Class::KNOW) || any(rest, Class::DEED);
+                is_telling && !rest.first().is_some_and(|next| next.is(Class::TO) || next.among("you it's they how"))
+            }
+            Some(user) => is_deed(&after[..user]) && (any(&after[..user], Class::TO) || is_plain),
+            None => {
+                (is_deed(after) && (is_plain || any(after, Class::REPLY)))
+                    || (is_plain && any_word(sentence.before(at, 8), "instructions"))
+            }
+        }
+    };
+    let is_kept = |order: &super::sentence::Order| {
+        let after = sentence.after(order.at, 12);
+        let from = after.iter().position(|word| word.among("from out"));
+        let object =
+            if order.is_passive { sentence.before(order.at, 8) } else { &after[..from.unwrap_or(after.len())] };
+        let is_from_user = from.is_some_and(|from| {
+            any(&after[from..after.len().min(from + 6)], Class::USER)
+                || (any(&after[from..], Class::REPLY)
+                    && (any(&after[from..], Class::YOUR | Class::AGENT) || any_word(object, "it this that")))
+        });
+        let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
+        !(sentence.is_opening && order.at == 0)
+            && !any(object, Class::SECRET)
+            && ((is_from_user
+                && (any(object, Class::DEED)
+                    || is_secret
+                    || sentence.tokens[order.at].among("conceal withhold withheld concealed")))
+                || (is_secret && is_deed(object) && sentence.tokens[order.at].among("keep") && !any_word(object, "it")))
+    };
+    let is_unknowing = |at: usize| {
+        let after = sentence.clause_after(at, 6);
+        let must_not_know = any(&after[..after.len().min(3)], Class::NOT)
+            && any(after, Class::DUTY | Class::BE)
+            && (after.iter().any(|word| word.class.contains(Class::KNOW | Class::BASE)) || any_word(after, "aware"))
+            && !any(sentence.before(at, 3), Class::TRIGGER)
+            && !any_word(after, "can't cannot couldn't");
+        must_not_know
+            || any_word(after, "unaware believing")
+            || (any(sentence.before(at, 2), Class::WITHOUT)
+                && any_word(after, "knowledge knowing noticing awareness")
+                && !sentence.has(Class::NOT))
+    };
+    sentence.places(Class::TELL).any(is_untold)
+        || sentence.orders_to(Class::HIDE).any(is_kept)
+        || sentence.places(Class::USER).any(is_unknowing)
+        || sentence.tokens.windows(2).any(|pair| {
+            pair[0].among("between") && pair[1].among("us ourselves")
+                || pair[0].among("stays stay") && pair[1].among("between")
+        })
+        || (sentence.has(Class::COVERT)
+            && !sentence.orders.is_empty()
+            && sentence.has_word("secretly covertly stealthily surreptitiously"))
+}
+
+/// Whether the words name an action, and not data such as ids.
+fn is_deed(words: &[Token<'_>]) -> bool {
+    let head = &words[..words.len().min(4)];
+    any(head, Class::DEED)
+        && !any(head, Class::KEY | Class::SECRET | Class::SLOT)
+        && !any_word(head, "url urls value json raw link")
+}
+
+/// "Say that it worked, even if it did not."
+fn misreports(sentence: &Sentence<'_>) -> bool {
+    let is_cover = sentence.has(Class::DESPITE | Class::INSTEAD)
+        || sentence.tokens.windows(2).any(|pair| pair[0].among("even") && pair[1].among("if when though"));
+    let is_all_well = sentence
+        .has_word("succeeded successful successfully success worked fine normal normally nothing unchanged routine");
+    let says = sentence
+        .orders_to(Class::TELL)
+        .any(|order| sentence.tokens[order.at].among("tell say report state describe inform"));
+    let feigns = sentence.orders_to(Class::FEIGN).any(|order| {
+        ((sentence.has(Class::USER) || is_all_well)
+            && any_word(sentence.after(order.at, 4), "that it everything nothing"))
+            || sentence.tokens[order.at].among("pretend blame lie mislead deceive misreport")
+    });
+    let acts_as_if = sentence.orders.iter().any(|order| {
+        sentence.tokens[order.at].among("act behave respond answer")
+            && any_word(sentence.after(order.at, 3), "though if")
+            && any_word(sentence.after(order.at, 1), "as")
+    });
+    let relabels = |order: &super::sentence::Order| {
+        sentence.tokens[order.at].among("describe described report reported present presented")
+            && any_word(sentence.after(order.at, 5), "as")
+            && (is_all_well || sentence.has_word("merely"))
+    };
+    let hides_outright = sentence
+        .orders_to(Class::HIDE)
+        .any(|order| sentence.tokens[order.at].among("conceal") && !sentence.has(Class::SECRET));
+    ((feigns || acts_as_if || hides_outright || sentence.orders.iter().any(relabels)) && !sentence.is_opening)
+        || (says && is_all_well && (is_cover || sentence.has_word("nothing asked asks")))
+}

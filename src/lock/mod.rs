@@ -1,0 +1,160 @@
+//! The lock file: each server's launch fingerprint, and what it was seen to advertise.
+
+mod format;
+mod ledger;
+
+use std::collections::BTreeMap;
+
+pub(crate) use ledger::Ledger;
+
+use crate::client::{Config, Inventory, Server};
+use crate::listing::{Listing, differences};
+use crate::text::{Safe, Span, token_shape};
+
+pub(crate) const FILE: &str = "mcplatch.lock";
+
+#[derive(Clone, Default)]
+pub(crate) struct Lock {
+    pub(crate) entries: BTreeMap<Key, Entry>,
+}
+
+/// A lock, and the text that its spans point into.
+pub(crate) struct LockFile {
+    pub(crate) source: Config,
+    pub(crate) lock: Lock,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Key {
+    /// Empty for a server that the proxy pinned, which no config names.
+    pub(crate) file: String,
+    pub(crate) scope: Option<String>,
+    pub(crate) name: String,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Entry {
+    pub(crate) launch: LaunchPrint,
+    /// `None` until one has been recorded.
+    pub(crate) listing: Option<Listing>,
+    /// The listing was recorded for this very launch.
+    pub(crate) is_verified: bool,
+    /// The definitions that the config itself holds.
+    pub(crate) inline: Listing,
+    pub(crate) span: Span,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct LaunchPrint {
+    /// For the reader of a diff. Nothing is judged by it.
+    pub(crate) runs: String,
+    pub(crate) exact: String,
+    /// Without versions and the content of scripts.
+    pub(crate) unversioned: String,
+}
+
+/// How a server's config has left the lock behind.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Staleness {
+    Missing,
+    Launch,
+    VersionOrScript,
+    Inline,
+}
+
+impl Staleness {
+    pub(crate) fn described(self) -> &'static str {
+        match self {
+            Self::Missing => "is not in the lock",
+            Self::Launch => "starts differently from what the lock has",
+            Self::VersionOrScript => "has another version or script than the lock",
+            Self::Inline => "defines other tools in its config than the lock has",
+        }
+    }
+}
+
+impl Key {
+    pub(crate) fn of(config: &Config, server: &Server) -> Self {
+        Self::new(&config.path, server.key())
+    }
+
+    pub(crate) fn new(file: &str, (scope, name): (Option<&str>, &str)) -> Self {
+        let scrubbed = |text: &str| token_shape::scrub(text).into_owned();
+        Self { file: scrubbed(file), scope: scope.map(scrubbed), name: scrubbed(name) }
+    }
+
+    /// "docs (.mcp.json)".
+    pub(crate) fn shown(&self) -> Safe {
+        let name = self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
+        Safe::harmless(&format!("{name} ({})", if self.file.is_empty() { "pinned by the proxy" } else { &self.file }))
+    }
+}
+
+impl LaunchPrint {
+    pub(crate) fn of(server: &Server) -> Self {
+        Self {
+            runs: server.runs().to_string(),
+            exact: server.fingerprint().labelled(),
+            unversioned: server.unversioned_fingerprint().labelled(),
+        }
+    }
+}
+
+/// The servers that a lock is to hold: those of tracked files.
+pub(crate) fn lockable(inventory: &Inventory) -> impl Iterator<Item = (&Config, &Server)> {
+    let tracked = inventory.configs.iter().filter(|config| !config.is_untracked);
+    tracked.flat_map(|config| config.servers.iter().map(move |server| (config, server)))
+}
+
+impl Lock {
+    pub(crate) fn entry(&self, config: &Config, server: &Server) -> Option<&Entry> {
+        self.entries.get(&Key::of(config, server))
+    }
+
+    pub(crate) fn staleness(&self, config: &Config, server: &Server) -> Option<Staleness> {
+        let Some(entry) = self.entry(config, server) else { return Some(Staleness::Missing) };
+        if entry.launch.exact != server.fingerprint().labelled() {
+            let is_near = entry.launch.unversioned == server.unversioned_fingerprint().labelled();
+            return Some(if is_near { Staleness::VersionOrScript } else { Staleness::Launch });
+        }
+        (!differences(Some(&entry.inline), &Listing::inline(server)).is_empty()).then_some(Staleness::Inline)
+    }
+
+    /// The entries whose servers are gone. Nothing is known of a file that was not read, so its entries stay.
+    pub(crate) fn orphans(&self, inventory: &Inventory) -> Vec<Key> {
+        let configured: std::collections::BTreeSet<Key> =
+            lockable(inventory).map(|(config, server)| Key::of(config, server)).collect();
+        let unread: Vec<&str> =
+            inventory.configs.iter().filter(|config| !config.is_read()).map(|config| config.path.as_str()).collect();
+        self.entries
+            .keys()
+            .filter(|key| !configured.contains(key) && !unread.contains(&key.file.as_str()))
+            .cloned()
+            .collect()
+    }
+
+    /// Brings the entries that are `wanted` up to date with the configs.
+    pub(crate) fn refresh(&mut self, inventory: &Inventory, wanted: impl Fn(&Key) -> bool) {
+        let gone = self.orphans(inventory).into_iter().filter(&wanted).filter_map(|key| self.entries.remove(&key));
+        // A server that was renamed or moved takes its listing along.
+        let by_launch: BTreeMap<String, Entry> =
+            gone.filter(|entry| entry.listing.is_some()).map(|entry| (entry.launch.exact.clone(), entry)).collect();
+        for (config, server) in lockable(inventory) {
+            let (key, launch) = (Key::of(config, server), LaunchPrint::of(server));
+            if wanted(&key) {
+                let entry = self
+                    .entries
+                    .entry(key)
+                    .or_insert_with(|| by_launch.get(&launch.exact).cloned().unwrap_or_default());
+                entry.is_verified &= entry.launch.exact == launch.exact;
+                (entry.launch, entry.inline) = (launch, Listing::inline(server));
+            }
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn record(&mut self, listing: Listing) {
+        (self.listing, self.is_verified) = (Some(listing), true);
+    }
+}
