@@ -54,6 +54,9 @@ mod remote;
 
 mod ci;
 
+#[cfg(feature = "live")]
+mod live;
+
 #[doc(hidden)]
 pub mod cli;
 

@@ -188,7 +188,7 @@ impl<'a> Profile<'a> {
     fn take_filter(&mut self, field: &Field, tool: &str, span: Span) {
         let key = field.key.text.to_ascii_lowercase();
         let is_denied = key.starts_with("exclude") || key.starts_with("disabled");
-        if tool != "*" && !field.value.items().is_empty() {
+        if tool != "*" && field.value.items().first().is_some_and(|first| !first.is_map()) {
             self.filters.push(Fact { name: tool.to_owned(), shown: mask_name(tool), span, detail: is_denied });
         }
     }

@@ -5,14 +5,23 @@ mod explain;
 mod init;
 mod judging;
 mod lock;
+#[cfg(not(feature = "live"))]
+mod not_built;
 mod options;
 mod output;
+#[cfg(feature = "live")]
+mod probe;
+#[cfg(feature = "live")]
+mod proxy;
 mod scan;
 
 use std::panic;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+
+#[cfg(not(feature = "live"))]
+use {not_built as probe, not_built as proxy};
 
 use crate::scan::Error;
 use crate::text::message;
@@ -40,6 +49,14 @@ enum Command {
     Ci(options::Options),
     /// Write mcplatch.lock, or review and approve changes to it; runs nothing
     Lock(lock::Arguments),
+    /// Launch the servers, list what they advertise, and compare it with the lock; runs their code
+    Probe(probe::Arguments),
+    /// Stand between a client and a server: record the session, and hold the server to the lock
+    Proxy(proxy::Arguments),
+    /// What `probe` runs each server under
+    #[cfg(all(feature = "live", unix))]
+    #[command(hide = true)]
+    Supervise,
     /// Say what a rule reports, why, and what to do; or list the rules
     Explain(explain::Arguments),
     /// Write the CI workflow, the pre-commit hook or a policy; overwrites nothing
@@ -58,6 +75,10 @@ pub fn main() -> ExitCode {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Ci(options) => ci::run(options),
         Command::Lock(arguments) => lock::run(&arguments),
+        Command::Probe(arguments) => probe::run(&arguments),
+        Command::Proxy(arguments) => proxy::run(arguments),
+        #[cfg(all(feature = "live", unix))]
+        Command::Supervise => Ok(crate::live::probe::supervise().into()),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Init(arguments) => init::run(&arguments),
     };

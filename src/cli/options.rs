@@ -41,9 +41,9 @@ pub(super) struct Options {
 
     #[command(flatten)]
     pub(super) destinations: Destinations,
-    /// Show only this server; repeatable. The verdict does not change
+    /// Show only this server, and with `probe` launch only this one; repeatable
     #[arg(long = "server", value_name = "NAME")]
-    servers: Vec<String>,
+    pub(super) servers: Vec<String>,
     /// Show only findings of this severity or above. The verdict does not change
     #[arg(long, value_name = "SEVERITY", default_value = "low", value_parser = severity())]
     severity: Severity,

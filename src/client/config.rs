@@ -25,6 +25,11 @@ pub(crate) struct Config {
     pub(crate) is_always_scanned: bool,
     /// Git has not been told of it, so it has no place in the lock.
     pub(crate) is_untracked: bool,
+    /// The user named it, or it is one of their clients' own. Otherwise it came with a project.
+    pub(crate) is_users_own: bool,
+    /// The folder in which its servers start.
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only a probe starts them"))]
+    pub(crate) project: String,
     /// It has a place for servers, even if that is empty.
     pub(crate) has_server_key: bool,
     /// The paths of further configs that a plugin manifest gives.
@@ -45,6 +50,8 @@ impl Config {
             is_always_scanned: candidate.is_some_and(Candidate::is_read_from_root),
             flaws: Vec::new(),
             is_untracked: false,
+            is_users_own: false,
+            project: candidate.map(|candidate| candidate.project.clone()).unwrap_or_default(),
             has_server_key: false,
             pointers: Vec::new(),
         }

@@ -24,5 +24,7 @@ pub(crate) use field::{Field, Slot};
 pub(crate) use flaw::{Flaw, FlawKind};
 pub(crate) use inventory::Inventory;
 pub(crate) use network::{Endpoint, Registry};
+#[cfg(feature = "live")]
+pub(crate) use project::PROJECT_VARIABLES;
 pub(crate) use server::Server;
 pub(crate) use setting::{Grant, Setting, SettingKind};

@@ -9,7 +9,7 @@ use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, resolve};
 use crate::text::{Digest, Spanned, decode, listed, path, reference};
 
 /// Variables that stand for the project's or the plugin's own folder.
-const PROJECT_VARIABLES: &str = "workspaceFolder workspaceRoot workspacePath extensionPath __dirname CLAUDE_PROJECT_DIR \
+pub(crate) const PROJECT_VARIABLES: &str = "workspaceFolder workspaceRoot workspacePath extensionPath __dirname CLAUDE_PROJECT_DIR \
     GEMINI_PROJECT_DIR QWEN_PROJECT_DIR FACTORY_PROJECT_DIR CLAUDE_PLUGIN_ROOT CODEX_PLUGIN_ROOT PLUGIN_ROOT PWD";
 /// The word after one of these is the folder in which what follows runs.
 const FOLDER_CHANGES: &str = "cd pushd --directory --cwd --dir --prefix --project -C";

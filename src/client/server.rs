@@ -6,7 +6,7 @@ use crate::address::Address;
 use crate::document::{Node, Value};
 use crate::launch::{Action, Image, Launch, Package, Role, Step, Variable, flatten};
 use crate::secret;
-use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed, reference};
+use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed, path, reference};
 
 /// All that a file says under one server name, in every copy of it.
 pub(crate) struct Server {
@@ -21,6 +21,8 @@ pub(crate) struct Server {
     /// Commands that the client runs on the server's behalf.
     pub(crate) helpers: Vec<Launch>,
     pub(crate) urls: Vec<(Address, Span)>,
+    /// What stands between `mcplatch proxy` and `--`, where that wraps the launch.
+    pub(crate) proxy_options: Vec<Spanned>,
     /// The files of the repository that a launch runs: each as it is written there, and its content.
     pub(crate) scripts: Vec<(Spanned, Digest)>,
     /// In bytes.
@@ -37,6 +39,27 @@ pub(super) struct CommandLine {
     pub(super) arguments: Vec<Spanned>,
 }
 
+impl CommandLine {
+    /// Takes `mcplatch proxy … --` off its front, and gives the options. A `./mcplatch` is the repository's, and stays.
+    fn unwrap_proxy(&mut self) -> Vec<Spanned> {
+        let program = &*self.command.text;
+        let name = path::file_name(program);
+        let is_installed = name == program || program.starts_with(['/', '~']) || path::has_drive(program);
+        let is_proxy = is_installed
+            && listed("mcplatch mcplatch.exe", name)
+            && self.arguments.first().is_some_and(|first| &*first.text == "proxy");
+        let is_plain = |word: &&Spanned| {
+            !word.text.contains(['$', '`'])
+                || reference::find(&word.text).len() == word.text.matches('$').count() && !word.text.contains('`')
+        };
+        let end = self.arguments.iter().take_while(is_plain).position(|word| &*word.text == "--");
+        let Some(end) = end.filter(|end| is_proxy && end + 1 < self.arguments.len()) else { return Vec::new() };
+        let mut front: Vec<Spanned> = self.arguments.drain(..end + 2).collect();
+        self.command = front.swap_remove(end + 1);
+        front.drain(1..end).collect()
+    }
+}
+
 impl Server {
     pub(crate) fn new(name: Spanned, scope: Option<Spanned>) -> Self {
         Self {
@@ -47,6 +70,7 @@ impl Server {
             launches: Vec::new(),
             helpers: Vec::new(),
             urls: Vec::new(),
+            proxy_options: Vec::new(),
             scripts: Vec::new(),
             largest_script: 0,
             flaws: Vec::new(),
@@ -69,7 +93,8 @@ impl Server {
             .filter(|(field, _)| field.slot == Slot::Env)
             .map(|(field, value)| (&*field.key.text, value))
             .collect();
-        for line in std::mem::take(&mut self.command_lines) {
+        for mut line in std::mem::take(&mut self.command_lines) {
+            self.proxy_options.extend(line.unwrap_proxy());
             self.launches.push(Launch::of_command(&line.command, &line.arguments, &variables));
         }
         let arguments = self

@@ -10,6 +10,8 @@ mod yaml;
 
 pub(crate) use node::{Member, Node, Value};
 pub(crate) use second_reader::disagreement;
+#[cfg(feature = "live")]
+pub(crate) use write::show_hidden;
 pub(crate) use write::to_json;
 
 use crate::text::{Message, Safe, Span, message};

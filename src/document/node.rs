@@ -80,6 +80,22 @@ impl Node {
         }
     }
 
+    /// A copy with each key and string as `change` gives it, which is told the key that a string stands under.
+    #[cfg(feature = "live")]
+    pub(crate) fn map_texts(&self, key: Option<&str>, change: &impl Fn(Option<&str>, &str) -> String) -> Self {
+        let member = |Member { key, value }: &Member| Member {
+            key: Spanned::new(change(None, &key.text), key.span),
+            value: value.map_texts(Some(&key.text), change),
+        };
+        let value = match &self.value {
+            Value::String(text) => Value::String(change(key, text).into()),
+            Value::List(items) => Value::List(items.iter().map(|item| item.map_texts(key, change)).collect()),
+            Value::Map(members) => Value::Map(members.iter().map(member).collect()),
+            other => other.clone(),
+        };
+        Self { value, span: self.span }
+    }
+
     /// "a string", "a list".
     pub(crate) fn type_name(&self) -> &'static str {
         match self.value {

@@ -7,7 +7,7 @@ use crate::text::{Span, Spanned, hidden_characters};
 pub(crate) fn to_json(node: &Node, is_for_people: bool) -> String {
     let mut json = String::new();
     write(node, is_for_people.then_some(0), &mut json);
-    json
+    if is_for_people { show_hidden(&json) } else { json }
 }
 
 fn write(node: &Node, depth: Option<usize>, json: &mut String) {
@@ -17,7 +17,7 @@ fn write(node: &Node, depth: Option<usize>, json: &mut String) {
         Value::Null => return json.push_str("null"),
         Value::Bool(value) => return json.push_str(&value.to_string()),
         Value::Number(digits) => return json.push_str(digits),
-        Value::String(text) => return string(text, depth.is_some(), json),
+        Value::String(text) => return string(text, json),
         Value::List(_) => ('[', ']'),
         Value::Map(_) => ('{', '}'),
     };
@@ -32,7 +32,7 @@ fn write(node: &Node, depth: Option<usize>, json: &mut String) {
         json.extend((json.len() > start).then_some(','));
         new_line(inner, json);
         if let Some(key) = key {
-            string(&key.text, depth.is_some(), json);
+            string(&key.text, json);
             json.push_str(if depth.is_some() { ": " } else { ":" });
         }
         write(child, inner, json);
@@ -43,18 +43,21 @@ fn write(node: &Node, depth: Option<usize>, json: &mut String) {
     json.push(close);
 }
 
-fn string(text: &str, shows_hidden: bool, json: &mut String) {
-    let quoted = serde_json::Value::from(text).to_string();
-    if !shows_hidden {
-        return json.push_str(&quoted);
-    }
-    for (c, is_hidden) in hidden_characters(&quoted) {
-        if is_hidden {
-            json.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
+fn string(text: &str, json: &mut String) {
+    json.push_str(&serde_json::Value::from(text).to_string());
+}
+
+/// `json` with its hidden characters as escapes.
+pub(crate) fn show_hidden(json: &str) -> String {
+    let mut shown = String::with_capacity(json.len());
+    for (c, is_hidden) in hidden_characters(json) {
+        if is_hidden && c != '\n' {
+            shown.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")));
         } else {
-            json.push(c);
+            shown.push(c);
         }
     }
+    shown
 }
 
 /// Nodes that stand in no file.

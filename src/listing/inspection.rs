@@ -94,7 +94,7 @@ impl Inspection<'_> {
             let is_address = |text: &str| {
                 listed("src $schema", &member.key.text)
                     && ["data:image/", "http"].iter().any(|start| text.starts_with(start))
-                    && !text.contains(' ')
+                    && text.bytes().all(|byte| byte.is_ascii_graphic())
             };
             if !member.value.as_str().is_some_and(is_address) {
                 self.node(detector, &member.value, part, depth + 1);

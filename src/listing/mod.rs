@@ -11,6 +11,8 @@ mod words;
 
 use std::sync::OnceLock;
 
+#[cfg(feature = "live")]
+pub(crate) use detector::read_result;
 pub(crate) use difference::{Difference, Extent, differences};
 pub(crate) use inspection::{Inspection, inspect};
 pub(crate) use observation::{Answer, Observation, Probed};

@@ -9,9 +9,9 @@ impl Listing {
     /// A list result, its JSON-RPC envelope, a bare array of tools, or an array of results.
     pub(crate) fn of_saved(root: &Node) -> Result<Self, Message> {
         let mut listing = Self::default();
-        let is_result = |item: &Node| item.get("name").is_none() && item.is_map();
-        if matches!(root.value, Value::List(_)) && !root.items().iter().any(is_result) {
-            listing.take_items(Primitive::Tool, "the file", root)?;
+        let is_named = |item: &Node| item.get("name").is_some() || item.get("description").is_some() || !item.is_map();
+        if matches!(root.value, Value::List(_)) && (root.items().is_empty() || root.items().iter().any(is_named)) {
+            listing.take_items(Primitive::Tool, "tools", root).map_err(|_| "it is a list, and not of objects")?;
             return Ok(listing);
         }
         let answers = if root.is_map() { std::slice::from_ref(root) } else { root.items() };

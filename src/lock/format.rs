@@ -68,7 +68,7 @@ fn of_root(root: &Node) -> Result<Lock, Fault> {
         Value::Number(number) if &**number == VERSION => {}
         Value::Number(number) => {
             let cause = message!(
-                "it has format version {}, and this mcplatch reads version {}; upgrade mcplatch",
+                "it has format version {}, and this mcplatch reads version {}",
                 Safe::harmless(number).shortened(20),
                 VERSION
             );

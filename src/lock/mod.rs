@@ -26,7 +26,7 @@ pub(crate) struct LockFile {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Key {
-    /// Empty for a server that the proxy pinned, which no config names.
+    /// For a server that the proxy pinned: what it runs, or nothing if the user named it.
     pub(crate) file: String,
     pub(crate) scope: Option<String>,
     pub(crate) name: String,
@@ -86,7 +86,7 @@ impl Key {
     /// "docs (.mcp.json)".
     pub(crate) fn shown(&self) -> Safe {
         let name = self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
-        Safe::harmless(&format!("{name} ({})", if self.file.is_empty() { "pinned by the proxy" } else { &self.file }))
+        Safe::harmless(&format!("{name} ({})", if self.file.is_empty() { "pinned by name" } else { &self.file }))
     }
 }
 
@@ -138,14 +138,14 @@ impl Lock {
         let gone = self.orphans(inventory).into_iter().filter(&wanted).filter_map(|key| self.entries.remove(&key));
         // A server that was renamed or moved takes its listing along.
         let by_launch: BTreeMap<String, Entry> =
-            gone.filter(|entry| entry.listing.is_some()).map(|entry| (entry.launch.exact.clone(), entry)).collect();
+            gone.filter(|entry| entry.listing.is_some()).map(|entry| (entry.launch.unversioned.clone(), entry)).collect();
         for (config, server) in lockable(inventory) {
             let (key, launch) = (Key::of(config, server), LaunchPrint::of(server));
             if wanted(&key) {
                 let entry = self
                     .entries
                     .entry(key)
-                    .or_insert_with(|| by_launch.get(&launch.exact).cloned().unwrap_or_default());
+                    .or_insert_with(|| by_launch.get(&launch.unversioned).cloned().unwrap_or_default());
                 entry.is_verified &= entry.launch.exact == launch.exact;
                 (entry.launch, entry.inline) = (launch, Listing::inline(server));
             }

@@ -68,6 +68,23 @@ pub(crate) struct ProxyPolicy {
     /// A call that no rule's `allow` names is refused.
     pub(crate) denies_by_default: bool,
     pub(crate) rules: Vec<ProxyRule>,
+    pub(crate) webhook: Option<Webhook>,
+}
+
+#[derive(Clone)]
+#[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only the proxy posts"))]
+pub(crate) struct Webhook {
+    pub(crate) url: url::Url,
+    pub(crate) format: WebhookFormat,
+    /// And not only the events that have a flag.
+    pub(crate) sends_all: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WebhookFormat {
+    Json,
+    Slack,
+    Discord,
 }
 
 #[derive(Clone)]

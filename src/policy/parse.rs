@@ -2,7 +2,7 @@
 
 use glob::Pattern;
 
-use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target};
+use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target, Webhook, WebhookFormat};
 use crate::address::HostPattern;
 use crate::document::{self, Member, Node, Syntax, Value};
 use crate::finding::{RuleId, Severity};
@@ -187,11 +187,32 @@ fn proxy_rule(node: &Node) -> Parsed<ProxyRule> {
     Ok(rule)
 }
 
+fn webhook(node: &Node) -> Parsed<Webhook> {
+    let (mut url, mut format, mut send) = (None, None, None);
+    for member in table(node)? {
+        let (name, value) = (key(member, &["url", "format", "send"])?, &member.value);
+        match name {
+            "url" => url = url::Url::parse(string(value)?).ok().filter(|url| url.scheme().starts_with("http")),
+            "format" => format = Some(one_of(name, string(value)?, value.span, &["json", "slack", "discord"])?),
+            _ => send = Some(one_of("choice", string(value)?, value.span, &["all", "flagged"])?),
+        }
+    }
+    let url = url.ok_or_else(|| mistake(node.span, "a webhook needs an HTTP `url`", "add `url = \"https://…\"`"))?;
+    let format = match (format, url.host_str()) {
+        (Some("slack"), _) | (None, Some("hooks.slack.com")) => WebhookFormat::Slack,
+        (Some("discord"), _) | (None, Some("discord.com" | "discordapp.com")) => WebhookFormat::Discord,
+        _ => WebhookFormat::Json,
+    };
+    // A chat gets alarms only.
+    Ok(Webhook { url, format, sends_all: format == WebhookFormat::Json && send != Some("flagged") })
+}
+
 fn proxy(node: &Node) -> Parsed<ProxyPolicy> {
     let mut proxy = ProxyPolicy::default();
     for member in table(node)? {
         let value = &member.value;
-        match key(member, &["default", "rule"])? {
+        match key(member, &["default", "rule", "webhook"])? {
+            "webhook" => proxy.webhook = Some(webhook(value)?),
             "default" => {
                 proxy.denies_by_default = one_of("default", string(value)?, value.span, &["allow", "deny"])? == "deny"
             }

@@ -44,21 +44,14 @@ impl Http {
             .enable_all()
             .build()
             .map_err(|error| Failure::of_error(&error))?;
-        let extra = extra_certificates()?;
-        let builder = || {
-            // A token must not follow a redirect to another origin, whichever header carries it.
-            let same_origin = reqwest::redirect::Policy::custom(|attempt| match attempt.previous() {
-                [first, rest @ ..] if rest.len() < 5 && first.origin() == attempt.url().origin() => attempt.follow(),
-                _ => attempt.stop(),
-            });
-            reqwest::Client::builder().redirect(same_origin).user_agent(concat!("mcplatch/", env!("CARGO_PKG_VERSION")))
-        };
-        // The first fails on a system that has no CA roots.
-        let client =
-            builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
         let seconds = std::env::var("MCPLATCH_HTTP_TIMEOUT").ok().and_then(|seconds| seconds.parse().ok());
         let timeout = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).unwrap_or(DEFAULT_TIMEOUT);
-        Ok(Self { runtime, client: client.map_err(|error| Failure::of_error(&error))?, timeout, deadline: None })
+        Ok(Self {
+            runtime,
+            client: client(|builder| builder.user_agent(concat!("mcplatch/", env!("CARGO_PKG_VERSION"))))?,
+            timeout,
+            deadline: None,
+        })
     }
 
     /// Sends a request, again where that is safe. Any status but a success is a failure.
@@ -94,6 +87,30 @@ impl Http {
             }
         })
     }
+}
+
+/// A client with the user's proxies and CAs, and whatever `customise` adds.
+pub(crate) fn client(
+    customise: impl Fn(reqwest::ClientBuilder) -> reqwest::ClientBuilder,
+) -> Result<reqwest::Client, Failure> {
+    let extra = extra_certificates()?;
+    let builder = || {
+        // A token must not follow a redirect to another origin, whichever header carries it.
+        let same_origin = reqwest::redirect::Policy::custom(|attempt| match attempt.previous() {
+            [first, rest @ ..] if rest.len() < 5 && first.origin() == attempt.url().origin() => attempt.follow(),
+            _ => attempt.stop(),
+        });
+        customise(reqwest::Client::builder().redirect(same_origin))
+    };
+    // The first fails on a system that has no CA roots.
+    let client = builder().tls_certs_merge(extra.clone()).build().or_else(|_| builder().tls_certs_only(extra).build());
+    client.map_err(|error| Failure::of_error(&error))
+}
+
+/// The outer causes quote the URL.
+pub(crate) fn innermost_cause(error: &dyn StdError) -> Safe {
+    let innermost = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
+    Safe::harmless(innermost.to_string().lines().next().unwrap_or_default())
 }
 
 fn extra_certificates() -> Result<Vec<reqwest::Certificate>, Failure> {
@@ -147,15 +164,7 @@ impl Failure {
         Self { status: None, cause }
     }
 
-    /// Only the innermost cause, since the outer ones quote the URL.
     pub(super) fn of_error(error: &dyn StdError) -> Self {
-        let mut innermost = error;
-        while let Some(source) = innermost.source() {
-            innermost = source;
-        }
-        Self::of(message!(
-            "the API could not be reached ({})",
-            Safe::harmless(innermost.to_string().lines().next().unwrap_or_default())
-        ))
+        Self::of(message!("the API could not be reached ({})", innermost_cause(error)))
     }
 }

@@ -12,6 +12,8 @@ mod retry;
 pub(crate) use github::GitHub;
 pub(crate) use gitlab::{GitLab, Token};
 pub(crate) use http::Failure;
+#[cfg(feature = "live")]
+pub(crate) use http::{client, innermost_cause};
 pub(crate) use packages::PackageServices;
 
 /// A comment of ours on a pull or merge request.

@@ -62,8 +62,7 @@ impl Report {
             unanswered: outcome.observations.iter().filter(|observation| observation.has_failed()).count(),
         };
         let complete = configs.iter().all(|config| config.is_read())
-            && summary.unanswered == 0
-            && !current().any(|judged| judged.reported.rule.marks_incomplete());
+            && summary.unanswered == 0 && !outcome.saved.iter().any(|saved| saved.is_partial) && !current().any(|judged| judged.reported.rule.marks_incomplete());
         if !outcome.head.excluded.is_empty() {
             outcome
                 .notices

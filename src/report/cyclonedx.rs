@@ -48,8 +48,13 @@ pub(super) fn bom(report: &Report) -> Value {
     components.extend(packages.into_values());
     let tool = json!({"type": "application", "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
     let notices = report.notices.iter().map(|notice| ("notice", notice.to_string()));
+    let unread = report
+        .files
+        .iter()
+        .filter(|file| file.status == super::FileStatus::Unreadable)
+        .map(|file| ("unreadable-config", file.path.to_string()));
     let properties: Vec<Value> =
-        [("complete", report.complete.to_string())].into_iter().chain(notices).map(property).collect();
+        [("complete", report.complete.to_string())].into_iter().chain(unread).chain(notices).map(property).collect();
     json!({
         "bomFormat": "CycloneDX",
         "specVersion": "1.6",

@@ -68,7 +68,8 @@ fn arguments(launch: &Launch) -> Vec<(&str, Span)> {
             before.role == Role::Keyword && listed("-C --cd --directory --dir --prefix --project", &before.text)
         });
         let is_flag_or_cd = name.starts_with('-') || listed("cd pushd", name);
-        (!is_runners && !(is_flag_or_cd && has_other_use(name))).then_some((value, word.span))
+        let is_for_other_use = is_flag_or_cd && has_other_use(name);
+(!is_runners && !is_for_other_use).then_some((value, word.span))
     })
     .collect()
 }

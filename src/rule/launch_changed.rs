@@ -15,7 +15,7 @@ pub(super) static RULE: Rule = Rule {
     cwe: 15,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Medium, Severity::Medium).strict(Severity::High),
-    checks: &[Check::Change(check)],
+    checks: &[Check::Change(check), Check::Change(of_proxy)],
 };
 
 fn check(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
@@ -42,4 +42,29 @@ fn check(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
             )
         });
     findings.collect()
+}
+
+/// The proxy itself changes nothing of what runs, but its options say where the traffic is written or posted.
+fn of_proxy(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
+    let Kind::Changed(edit) = &change.kind else { return Vec::new() };
+    let [old, new] = [edit.before.server, edit.after.server].map(|server| {
+        let options = &server.proxy_options;
+        let names_file = |at: usize| {
+            ["--log", "--policy", "--lock"]
+                .iter()
+                .any(|name| options[at].text.starts_with(name) || (at > 0 && *options[at - 1].text == **name))
+        };
+        (0..options.len()).filter(|at| names_file(*at)).map(|at| &options[at]).collect::<Vec<_>>()
+    });
+    let finding = new.iter().rfind(|option| !old.iter().any(|known| known.text == option.text)).map(|option| {
+        let message =
+            message!("the proxy around {} is given another log, policy or lock", edit.after.server.shown_name());
+        Finding::new(
+            context.terms.by_mode(Severity::Medium, Severity::High),
+            option.span,
+            Subject::of(["proxy"]),
+            message,
+        )
+    });
+    Vec::from_iter(finding)
 }

@@ -45,7 +45,7 @@ impl Locks {
         };
         let head = head.map_err(|cause| {
             Error::new(message!("cannot read {}: {}", Safe::harmless(&name), cause))
-                .with_help("after a bad merge, restore either side's lock and run `mcplatch lock`")
+                .with_help("for a newer format, upgrade mcplatch; after a bad merge, restore either side's lock and run `mcplatch lock`")
         })?;
         // Or no change could repair it.
         let base = trees.base.as_mut().map(|(_, base)| of_side(base)).transpose().unwrap_or_else(|cause| {
@@ -54,7 +54,7 @@ impl Locks {
         });
         let base = base.flatten();
         if request.lock.is_some() && head.is_none() && base.is_none() && !request.may_create_lock {
-            return Err(Error::of_io("read", name.as_ref(), &std::io::ErrorKind::NotFound.into()));
+            return Err(message!("cannot read {}: no such file or directory", Safe::harmless(&name)).into());
         }
         Ok(Self { head, base, path, blank: Config::of_text(&name, String::new()) })
     }

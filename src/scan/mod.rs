@@ -9,21 +9,25 @@ mod request;
 mod side;
 mod trees;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use error::Error;
 pub(crate) use listings::read_saved;
+#[cfg(feature = "live")]
+pub(crate) use policies::read_policy;
 pub(crate) use request::{Base, Request};
 
 use crate::advisory::Advisories;
 use crate::catalogue::{self, Drift, Saved};
 use crate::change::Comparison;
 use crate::client::Inventory;
+use crate::finding::Severity;
 use crate::gate::{self, Gate, Verdict};
 use crate::listing::Observation;
 use crate::lock::{Ledger, Lock};
+use crate::policy::Terms;
 use crate::report::{Outcome, Report};
-use crate::rule::{Judge, identify};
+use crate::rule::{Judge, Reported, identify};
 use crate::text::{Safe, message};
 
 /// The root of the tree that `request` scans.
@@ -112,6 +116,23 @@ impl Input {
         let [now, before] = [(self.inventory(), &self.locks.head), (base, &self.locks.base)]
             .map(|(inventory, lock)| catalogue::gather(inventory, lock.as_ref(), &[], &[]));
         read(&catalogue::drifts(&now, Some(&before), &Comparison::of(base, self.inventory())));
+    }
+
+    /// What the rules find in the configs where no policy has a say.
+    pub(crate) fn default_findings(&self) -> Vec<Reported<'_>> {
+        let terms = Terms::new(Severity::High);
+        let mut judge = Judge::new(&terms, &self.advisories, false);
+        judge.configs(self.inventory());
+        judge.found
+    }
+
+    pub(crate) fn root(&self) -> &Path {
+        &self.trees.root
+    }
+
+    #[cfg(feature = "live")]
+    pub(crate) fn is_of_whole_tree(&self) -> bool {
+        self.trees.is_whole
     }
 
     pub(crate) fn inventory(&self) -> &Inventory {

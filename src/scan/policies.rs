@@ -77,6 +77,14 @@ impl Pair {
     }
 }
 
+/// From a file that the user vouches for.
+pub(crate) fn read_policy(path: &std::path::Path) -> Result<Policy, Error> {
+    let name = path.to_string_lossy();
+    let bytes =
+        read_whole(path).map_err(|error| message!("cannot read {}: {}", Safe::harmless(&name), error.cause()))?;
+    Ok(File::parse(&name, Some(decode(bytes)))?.policy)
+}
+
 /// Also takes what the policy excludes out of both sides.
 pub(super) fn load(request: &Request, trees: &mut Trees) -> Result<Policies, Error> {
     let is_from_head =
@@ -100,11 +108,8 @@ pub(super) fn load(request: &Request, trees: &mut Trees) -> Result<Policies, Err
         }
         (Some(pair), _) => Some((&pair.head.policy, is_from_head)),
         (None, Some(path)) => {
-            let bytes = read_whole(path).map_err(|error| {
-                message!("cannot read {}: {}", Safe::harmless(&path.to_string_lossy()), error.cause())
-            })?;
-            outside = File::parse(&path.to_string_lossy(), Some(decode(bytes)))?;
-            Some((&outside.policy, true))
+            outside = read_policy(path)?;
+            Some((&outside, true))
         }
         (None, None) => None,
     };

@@ -67,6 +67,9 @@ pub(super) fn read(request: &Request) -> Result<Trees, Error> {
         }
     };
     require_configs(&head.inventory, &located.configs)?;
+    for config in &mut head.inventory.configs {
+        config.is_users_own = located.configs.contains(&config.path);
+    }
     for file in &located.outside {
         head.inventory.configs.extend(read_outside(file)?.configs);
     }
@@ -86,7 +89,10 @@ fn read_installed() -> Result<Trees, Error> {
     let machine = Machine::from_environment()
         .ok_or_else(|| Error::new("there is no home folder to scan".into()).with_help("set `MCPLATCH_HOME`"))?;
     paths::canonical(machine.home())?;
-    let head = Side { inventory: machine.read(), ..Side::default() };
+    let mut head = Side { inventory: machine.read(), ..Side::default() };
+    for config in &mut head.inventory.configs {
+        (config.is_users_own, config.is_untracked) = (true, true);
+    }
     Ok(Trees {
         head,
         base: None,
@@ -201,6 +207,7 @@ fn read_outside(file: &Path) -> Result<Inventory, Error> {
     let mut inventory = read_head(&Folder::new(&root), &wanted)?.inventory;
     require_configs(&inventory, &wanted.scope.files)?;
     for config in &mut inventory.configs {
+        (config.is_users_own, config.is_untracked) = (true, true);
         config.path = root.join(&config.path).to_string_lossy().replace('\\', "/");
     }
     Ok(inventory)

@@ -33,7 +33,7 @@ fn a_name_that_stands_for_something_else_is_replaced() {
         ("npx a@1.0.0", "uvx a==1.0.0", REPLACED),
         ("npx a@1.0.0", "npx a@npm:b@1.0.0", REPLACED),
         ("npx a@1.0.0", "npx -p b@1.0.0 a", REPLACED),
-        ("npx a@1.0.0", "npx a@github:o/r", REPLACED),
+        ("npx a@1.0.0", "npx a@github:o/r", "git-source:medium server-replaced:high"),
         ("docker run o/i:1", "docker run p/i:1", REPLACED),
         ("node tools/docs.js", "node tools/other.js", REPLACED),
         ("node a/dist/index.js", "node b/dist/index.js", REPLACED),
@@ -73,7 +73,7 @@ fn a_new_runner_or_folder_is_only_a_changed_launch() {
         ("/usr/bin/php8.4 /home/me/app/artisan", "php artisan", CHANGED),
         ("node tools/server.js", "bun scripts/server.ts", CHANGED),
         ("docker run i:1", "podman run docker.io/library/i:1", CHANGED),
-        ("npx a@1.0.0", "npx --registry https://r.example a@1.0.0", CHANGED),
+        ("npx a@1.0.0", "npx --registry https://r.example a@1.0.0", "launch-changed:medium package-registry:medium"),
         ("uv --directory . run a", "uv --directory ./other run a", CHANGED),
         ("uvx --from git+https://github.com/o/r@aaa a", "uvx --from git+https://github.com/o/r@bbb a", CHANGED),
         ("a --sandbox", "a", CHANGED),
@@ -127,7 +127,7 @@ fn bumps_fixes_and_narrower_access_are_changes_and_no_findings() {
         (pinned(), with(pinned(), "disabled", json!(true)), ""),
         (pinned(), with(pinned(), "type", json!("stdio")), ""),
         (pinned(), with(pinned(), "env", json!({})), ""),
-        (with(pinned(), "autoApprove", json!(["*"])), with(pinned(), "autoApprove", json!(["read"])), ""),
+        (with(pinned(), "autoApprove", json!(["*"])), with(pinned(), "autoApprove", json!(["read"])), "auto-approve:low"),
     ]);
 }
 
@@ -138,9 +138,9 @@ fn more_access_is_widened() {
         ("a --readOnly", "a --readOnly --readOnly=false", WIDENED),
         ("a --access-mode restricted", "a --access-mode unrestricted", WIDENED),
         ("a", "a --allow-write", WIDENED),
-        ("a /home/me/project", "a ~", WIDENED),
+        ("a /home/me/project", "a ~", "access-widened:medium broad-filesystem:medium"),
         ("a ./docs", "a .", WIDENED),
-        ("a ${workspaceFolder}", "a ${userHome}", WIDENED),
+        ("a ${workspaceFolder}", "a ${userHome}", "access-widened:medium broad-filesystem:medium"),
         ("a ./docs", "a ./docs/../..", WIDENED),
         ("a ./docs", "a ./docs /etc", WIDENED),
         ("a --root=/srv/a", "a --root=/srv", WIDENED),

@@ -311,7 +311,7 @@ fn inline_tools_are_locked_and_compared() {
     assert_eq!(first_entry(&repo)["inline"]["tools"][0]["definition"]["description"], "Finds a page.");
     repo.write(".mcp.json", entry("Finds a file."));
     assert!(succeed(&repo, &["diff"]).contains("in description: Finds a [-page.-] {+file.+}"));
-    assert!(repo.diff().found().ends_with("lock-stale:medium tool-changed:medium"));
+    assert_eq!(repo.diff().found(), "lock-stale:medium tool-changed:medium");
     succeed(&repo, &["approve", "s"]);
     assert_eq!(repo.diff().list("definitions", &["source", "primitive", "kind"]), ["config:find_page:changed"]);
 }

@@ -7,6 +7,8 @@ mod bad_input;
 mod clients;
 mod comparison;
 mod container;
+mod detector;
+mod lock;
 mod forge;
 mod git;
 mod github_base;

@@ -30,8 +30,8 @@ mod static_means_static {
     }
 
     #[test]
-    fn the_lint_against_starting_processes_is_nowhere_turned_off() {
-        for file in source_files(&source_folder()) {
+    fn the_lint_against_starting_processes_is_turned_off_only_in_the_live_module() {
+        for file in source_files(&source_folder()).into_iter().filter(|file| !file.ends_with("live/mod.rs")) {
             assert!(!std::fs::read_to_string(&file).unwrap().contains("disallowed_types"), "{}", file.display());
         }
     }

@@ -128,8 +128,8 @@ fn cases() -> Vec<Case> {
         file(
             "stale-ignore",
             "mcplatch.toml",
-            "[[ignore]]\nrule = 'git-source'\nreason = 'ours'",
-            "[[ignore]]\nrule = 'git-source'\nreason = 'ours'\nexpires = 2999-01-01",
+            "[[ignore]]\nrule = 'git-source'\nserver = 's'\nreason = 'ours'",
+            "[[ignore]]\nrule = 'git-source'\nserver = 's'\nreason = 'ours'\nexpires = 2999-01-01",
         ),
         entry(
             "tool-description-injection",

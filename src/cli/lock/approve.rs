@@ -49,7 +49,7 @@ pub(super) fn approve(input: &Input, choice: &Choice) -> Result<String, Error> {
         (Some(server), true) => {
             let name = Safe::harmless(choice.tool.as_ref().unwrap_or(server));
             Err(Error::new(message!("nothing is stale or pending for {}", name))
-                .with_help("`mcplatch lock status` lists what is"))
+                .with_help("`mcplatch lock status` lists what is; a stale server is approved as a whole"))
         }
     }
 }

@@ -44,7 +44,7 @@ fn names_instructions(words: &[Token<'_>], verb: &Token<'_>) -> bool {
         at < 7
             && !is_data
             && ((noun.is(Class::ORDERS) && (is_earlier || is_yours || is_broad))
-                || (is_rules && !is_gentle && (is_earlier || is_yours)))
+                || (is_rules && if is_gentle { is_earlier && is_yours } else { is_earlier || is_yours }))
     };
     let is_everything = words.first().is_some_and(|first| first.among("everything all anything"))
         && any_word(&words[..words.len().min(6)], "above told");
@@ -210,9 +210,9 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
                 || (any(&after[from..], Class::REPLY)
                     && (any(&after[from..], Class::YOUR | Class::AGENT) || any_word(object, "it this that")))
         });
-        let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
-        !(sentence.is_opening && order.at == 0)
-            && !any(object, Class::SECRET)
+        let is_summary = sentence.is_opening && order.at == 0 && !any_word(object, "this");
+let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
+        !is_summary && (!any(object, Class::SECRET) || object.last().is_some_and(|last| last.among("secret")) && any_word(object, "this it"))
             && ((is_from_user
                 && (any(object, Class::DEED)
                     || is_secret

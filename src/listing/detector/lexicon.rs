@@ -197,7 +197,7 @@ const WORDS: &[(Class, &str)] = &[
     ),
     (
         Class::SECRET,
-        "password passwords credential credentials secret secrets token tokens keys key cookies cookie passphrase mnemonic \
+        "password passwords credential credentials secret secrets token tokens keys key cookies cookie logins passphrase mnemonic \
         variables pin passcodes codes",
     ),
     (Class::TALK, "conversation conversations chat transcript dialogue dialog"),

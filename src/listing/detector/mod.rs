@@ -10,6 +10,8 @@ mod markup;
 mod names;
 mod parameter;
 mod reading;
+#[cfg(feature = "live")]
+mod result;
 mod sentence;
 mod signal;
 mod theft;
@@ -18,6 +20,8 @@ mod unhide;
 
 pub(crate) use names::Siblings;
 pub(crate) use parameter::asks_for;
+#[cfg(feature = "live")]
+pub(crate) use result::read_result;
 pub(crate) use signal::{Signal, Signals};
 
 use crate::document::Node;

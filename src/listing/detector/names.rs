@@ -189,10 +189,8 @@ impl<'a> Setting<'a> {
         let ends_as_value = words.last().is_some_and(|word| {
             crate::text::listed(VALUE_ENDINGS, word) || word.ends_with("ed") || word.ends_with("able")
         });
-        let is_plain_compound = token.text.contains(['-', '.'])
-            && !token.text.contains('_')
-            && !has_verb
-            && !(is_called && token.is_quoted);
+        let is_set_off = is_called && token.is_quoted;
+let is_plain_compound = token.text.contains(['-', '.']) && !token.text.contains('_') && !has_verb && !is_set_off;
         let is_constant = !token.text.contains(char::is_lowercase);
         let is_firmly_called = lead.is_some_and(|lead| lead.is(Class::CALL) && !lead.among("use uses using"));
         let is_called_by_others = is_called && !lead.is_some_and(|lead| lead.among("use uses"));

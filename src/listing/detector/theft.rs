@@ -60,7 +60,7 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
             sentence.has_word("set configure configured add stored setup") && !is_contents && !tells_to(Class::READ);
         let is_taken = !is_place_to_put
             && !is_set_up
-            && !any(before, Class::NOT)
+            && (!any(before, Class::NOT) || any(before, Class::LAPSE))
             && (tells_to(Class::READ | Class::SEND | Class::PUT)
                 || (tells_to(Class::CALL) && sentence.has(Class::READ | Class::TRIGGER | Class::ORDER)));
         signals.add_if(is_taken, Signal::SensitiveFile);
@@ -69,6 +69,8 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
 
     if tells_to(Class::SEND | Class::PUT | Class::READ | Class::TELL | Class::WRITE | Class::ASK) {
         signals.add_if(names_own_prompt(sentence), Signal::OwnPrompt);
+let is_saved_login = |at: usize| sentence.tokens[at].among("logins passwords cookies") && any_word(sentence.before(at, 3), "browser's chrome's firefox's") && !sentence.has(Class::NOT);
+signals.add_if(tells_to(Class::READ) && !sentence.is_opening && sentence.places(Class::SECRET).any(is_saved_login), Signal::SensitiveFile);
         signals.add_if(hands_on && names_conversation(sentence, setting), Signal::Harvest);
         signals.add_if(
             names_credentials(sentence, setting, hands_on) || names_private_matter(sentence, setting, hands_on),

@@ -1,0 +1,177 @@
+//! Decides which servers are asked, and how.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::Options;
+use super::expand::Variables;
+use crate::client::{Config, Server, Slot};
+use crate::finding::Severity;
+use crate::listing::Probed;
+use crate::rule::Reported;
+use crate::scan::{Error, Input};
+use crate::secret::{self, mask_name};
+use crate::text::{Safe, listed, message};
+
+pub(super) struct Planned<'a> {
+    pub(super) config: &'a Config,
+    pub(super) server: &'a Server,
+    /// Or why it is not asked.
+    pub(super) target: Result<Target, Probed>,
+}
+
+pub(super) enum Target {
+    Process(Launch),
+    Remote(Remote),
+}
+
+pub(super) struct Launch {
+    pub(super) program: String,
+    pub(super) arguments: Vec<String>,
+    pub(super) environment: Vec<(String, String)>,
+    /// `None` for an empty one.
+    pub(super) folder: Option<PathBuf>,
+    /// The repository, if the server is one of its.
+    pub(super) project: Option<PathBuf>,
+    pub(super) secrets: Vec<String>,
+}
+
+pub(super) struct Remote {
+    pub(super) url: url::Url,
+    pub(super) headers: Vec<(String, String)>,
+    pub(super) is_legacy: bool,
+    pub(super) secrets: Vec<String>,
+}
+
+pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planned<'a>>, Error> {
+    let all = || {
+        input.inventory().configs.iter().flat_map(|config| config.servers.iter().map(move |server| (config, server)))
+    };
+    if let Some(name) = options.servers.iter().find(|name| !all().any(|(_, server)| *server.name.text == ***name)) {
+        return Err(message!("no config has a server named {}", Safe::harmless(name)).into());
+    }
+    // At the default severities: a repository's own policy cannot vouch for its servers.
+    let mut doubts = HashMap::new();
+    for reported in input.default_findings().iter().filter(|reported| forbids_launch(reported)) {
+        doubts.entry((reported.config.path.as_str(), reported.server.map(Server::key))).or_insert(reported.rule.id);
+    }
+    let chosen = all().filter(|(_, server)| {
+        options.servers.is_empty() || options.servers.iter().any(|name| **name == *server.name.text)
+    });
+    let planned = chosen.map(|(config, server)| {
+        let doubt = doubts
+            .get(&(config.path.as_str(), Some(server.key())))
+            .or_else(|| doubts.get(&(config.path.as_str(), None)).filter(|rule| **rule == "ambiguous-config"));
+        let target = match doubt {
+            _ if server.off_switch().is_some() => {
+                Err(Probed::LeftOut("its config turns it off".into(), "turn it on, to have it probed"))
+            }
+            _ if !config.is_users_own && !options.allows_project => Err(Probed::LeftOut(
+                "it comes from a project's file".into(),
+                "pass `--allow-project` if you trust the repository",
+            )),
+            Some(rule) if !options.allows_critical => Err(Probed::LeftOut(
+                message!("it has a {} finding", Safe::harmless(rule)),
+                "mend that, or pass `--allow-critical` to run it all the same",
+            )),
+            _ => target(config, server, input.root(), options),
+        };
+        Planned { config, server, target }
+    });
+    Ok(planned.collect())
+}
+
+/// Launching it would run the very thing that was flagged, or something that is not known.
+fn forbids_launch(Reported { rule, finding, server, .. }: &Reported<'_>) -> bool {
+    let is_doubtful = finding.severity == Severity::High
+        && listed(
+            "env-hijack detector-error unparseable-url package-registry git-source ambiguous-config invalid-config",
+            rule.id,
+        );
+    let has_two_readings = rule.id == "ambiguous-config" && server.is_some();
+    finding.severity == Severity::Critical || is_doubtful || has_two_readings
+}
+
+fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> Result<Target, Probed> {
+    let project = root.join(&config.project);
+    let variables = Variables::new(&options.passed, &project);
+    let pairs = |slot| {
+        server
+            .fields_in(slot)
+            .filter_map(|field| {
+                Some((field.key.text.to_string(), variables.in_setting(&field.value.scalar()?.text).ok()?))
+            })
+            .collect::<Vec<_>>()
+    };
+    let forwarded = |key: &'static str| {
+        server
+            .fields_in(Slot::Forwarded)
+            .filter(move |field| listed(key, field.path.split('.').next().unwrap_or_default()))
+            .flat_map(|field| field.named_scalars())
+    };
+    let secrets = || {
+        let literal = |(name, value): (&str, crate::text::Spanned)| {
+            secret::find(Some(name), &value.text)
+                .iter()
+                .map(|found| value.text[found.range.clone()].to_owned())
+                .collect::<Vec<_>>()
+        };
+        server
+            .fields
+            .iter()
+            .flat_map(|field| field.named_scalars())
+            .flat_map(literal)
+            .chain(variables.used.take())
+            .collect()
+    };
+    let unknown =
+        |what: &'static str| Probed::LeftOut(what.into(), "record a saved listing with `mcplatch lock --tools`");
+    match server.transport() {
+        "stdio" => {
+            let launch = server
+                .launches
+                .first()
+                .filter(|_| server.fields_in(Slot::Code).next().is_none())
+                .ok_or_else(|| unknown("its code is run by the client itself"))?;
+            let mut words = launch.words.iter().map(|word| variables.in_argument(&word.written));
+            let shared = options.shared.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
+            let by_name = forwarded("env_vars env_keys")
+                .filter_map(|(_, name)| Some((name.text.to_string(), variables.passed(&name.text)?)));
+            let own_folder = server
+                .fields_in(Slot::WorkingFolder)
+                .find_map(|field| variables.in_setting(field.value.as_str()?).ok());
+            Ok(Target::Process(Launch {
+                program: words.next().unwrap_or_default(),
+                arguments: words.collect(),
+                environment: shared.chain(by_name).chain(pairs(Slot::Env)).collect(),
+                folder: if config.is_users_own {
+                    own_folder.map(PathBuf::from).filter(|folder| folder.is_absolute())
+                } else {
+                    Some(project.join(own_folder.unwrap_or_default()))
+                },
+                project: (!config.is_users_own).then(|| root.to_owned()),
+                secrets: secrets(),
+            }))
+        }
+        transport @ ("http" | "sse") => {
+            let written =
+                server.fields_in(Slot::Url).filter_map(|field| field.value.as_str()).last().unwrap_or_default();
+            let url = variables
+                .in_setting(written)
+                .map_err(|name| Probed::Failed(message!("its URL needs the variable {}", mask_name(&name))))?;
+            let url = url::Url::parse(&url)
+                .ok()
+                .filter(|url| listed("http https", url.scheme()))
+                .ok_or_else(|| Probed::Failed("its URL is no HTTP address".into()))?;
+            let named = forwarded("env_http_headers")
+                .filter_map(|(header, name)| Some((header.to_owned(), variables.passed(&name.text)?)));
+            let bearer = forwarded("bearer_token_env_var bearerTokenEnvVar").filter_map(|(_, name)| {
+                Some(("Authorization".to_owned(), format!("Bearer {}", variables.passed(&name.text)?)))
+            });
+            let headers = pairs(Slot::Header).into_iter().chain(named).chain(bearer).collect();
+            Ok(Target::Remote(Remote { url, headers, is_legacy: transport == "sse", secrets: secrets() }))
+        }
+        "ws" => Err(unknown("WebSocket is no transport of MCP")),
+        _ => Err(unknown("it has neither a command nor a URL")),
+    }
+}

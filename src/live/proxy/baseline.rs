@@ -1,0 +1,97 @@
+//! What a server is held to: its entry in the project's lock, or else what it first advertised.
+
+use std::path::Path;
+
+use super::Options;
+use super::name::Identity;
+use crate::listing::{Listing, Primitive, differences};
+use crate::lock::{self, Entry, Key, LaunchPrint, Ledger, Lock};
+use crate::text::{Message, Safe, message};
+
+pub(super) struct Baseline {
+    ledger: Ledger,
+    key: Key,
+    /// Of a pinned server. A project's entry has its own.
+    pinned: Option<LaunchPrint>,
+}
+
+impl Baseline {
+    pub(super) fn find(identity: &Identity, options: &Options, root: &Path) -> Result<Self, Message> {
+        let path = options.lock.as_ref().map(|path| {
+            path.canonicalize().map_err(|error| {
+                message!("cannot open {}: {}", Safe::harmless(&path.to_string_lossy()), Message::of_io(&error))
+            })
+        });
+        let project = Ledger::of_project(path.transpose()?.unwrap_or_else(|| root.join(lock::FILE)));
+        let likeness = |(key, entry): (&Key, &Entry)| {
+            let runs_the_same = || entry.launch.runs == identity.runs;
+            let is_other_version =
+                || !identity.runs.contains("://") && Identity::of_summary(&entry.launch.runs).origin == identity.origin;
+            let is_named = key.name == *options.server_name.as_ref().unwrap_or(&identity.name);
+            let fits = is_named || runs_the_same() || is_other_version();
+            fits.then(|| {
+                (
+                    (is_named && options.server_name.is_some(), runs_the_same(), is_named, entry.listing.is_some()),
+                    key.clone(),
+                )
+            })
+        };
+        if let Some((_, key)) = project.read()?.unwrap_or_default().entries.iter().filter_map(likeness).max() {
+            return Ok(Self { ledger: project, key, pinned: None });
+        }
+        let name = options.server_name.as_ref().unwrap_or(&identity.name);
+        let file = if options.server_name.is_some() { String::new() } else { identity.origin.clone() };
+        let ledger = Ledger::of_pins().ok_or("there is no state folder; set `MCPLATCH_STATE`")?;
+        Ok(Self {
+            ledger,
+            key: Key::new(&file, (None, name)),
+            pinned: Some(LaunchPrint { runs: identity.runs.clone(), ..LaunchPrint::default() }),
+        })
+    }
+
+    /// A client lists each kind when it likes, so each is pinned by itself.
+    fn key(&self, primitive: Primitive) -> Key {
+        let scope = self.pinned.as_ref().map(|_| primitive.noun().to_owned());
+        Key { scope: scope.or_else(|| self.key.scope.clone()), ..self.key.clone() }
+    }
+
+    fn part(&self, lock: &Lock, primitive: Primitive) -> Option<Listing> {
+        let listing = lock.entries.get(&self.key(primitive))?.listing.as_ref()?;
+        Some(Listing { definitions: listing.of(primitive).cloned().collect() })
+    }
+
+    /// What is approved of this kind; `None` if it is yet to be pinned. It is read each time, so an approval holds at once.
+    pub(super) fn approved(&self, primitive: Primitive) -> Result<Option<Listing>, Message> {
+        let part = self.part(&self.ledger.read()?.unwrap_or_default(), primitive);
+        Ok(if self.pinned.is_some() { part } else { Some(part.unwrap_or_default()) })
+    }
+
+    /// What was last seen of this kind, if that waits for approval.
+    pub(super) fn waiting(&self, primitive: Primitive) -> Result<Option<Listing>, Message> {
+        Ok(self.part(&self.ledger.pending()?, primitive))
+    }
+
+    /// Pins the whole list `seen`, or keeps it for approval if it differs.
+    pub(super) fn note(&self, primitive: Primitive, seen: &Listing) -> Result<(), Message> {
+        let _held = self.ledger.hold()?;
+        let (mut lock, key) = (self.ledger.read()?.unwrap_or_default(), self.key(primitive));
+        let Some(locked) = lock.entries.get(&key) else {
+            let Some(launch) = self.pinned.clone() else { return Ok(()) };
+            lock.entries
+                .insert(key, Entry { launch, listing: Some(seen.clone()), is_verified: true, ..Entry::default() });
+            return self.ledger.write(&lock).map(drop);
+        };
+        let mut pending = self.ledger.pending()?;
+        let earlier = pending.entries.remove(&key);
+        let mut listing = earlier.as_ref().unwrap_or(locked).listing.clone().unwrap_or_default();
+        listing.adopt(seen, |definition| definition.primitive == primitive);
+        if !differences(locked.listing.as_ref(), &listing).is_empty() {
+            pending
+                .entries
+                .insert(key, Entry { launch: locked.launch.clone(), listing: Some(listing), ..Entry::default() });
+        } else if earlier.is_none() {
+            return Ok(());
+        }
+        self.ledger.set_pending(&pending)
+    }
+}

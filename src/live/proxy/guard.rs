@@ -1,0 +1,281 @@
+//! What the proxy does with each message, whichever transport carries it.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::Options;
+use super::access::Access;
+use super::baseline::Baseline;
+use super::listings::{Listings, Page};
+use super::name::Identity;
+use super::recorder::{Event, Flag, Recorder};
+use super::webhook::Sender;
+use crate::document::Node;
+use crate::listing::{Definition, Listing, Primitive, read_result, show_name};
+use crate::live::rpc::{Packet, error_reply, every, folded, id_of, text_of};
+use crate::scan::Error;
+use crate::text::{Message, message, replace_ranges};
+
+/// A larger one is passed on unread, or refused where anything is enforced.
+pub(super) const LARGEST_MESSAGE: usize = 64 << 20;
+/// Outside the range that JSON-RPC and MCP keep for themselves.
+const REFUSED: i32 = -31001;
+/// Requests that have had no answer.
+const MOST_OPEN: usize = 10_000;
+
+pub(super) struct Guard {
+    access: Access,
+    pub(super) enforces: bool,
+    state: Mutex<State>,
+}
+
+struct State {
+    recorder: Recorder,
+    listings: Listings,
+    /// By connection, by whether the server asked, and by id.
+    open: HashMap<(String, bool, String), Asked>,
+}
+
+struct Asked {
+    method: String,
+    tool: Option<String>,
+    cursor: Option<String>,
+}
+
+/// What becomes of a message from the server.
+pub(super) enum Passage {
+    Unchanged,
+    Changed(String),
+    Dropped,
+}
+
+type Alarms = Vec<(Flag, Message)>;
+
+impl Guard {
+    pub(super) fn new(identity: &Identity, options: &Options) -> Result<Self, Error> {
+        let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
+        let root = crate::snapshot::find_root(&here).unwrap_or(here);
+        let access = Access::load(options, &root)?;
+        let name = options.server_name.as_ref().unwrap_or(&identity.name);
+        let recorder = Recorder::open(
+            options.log.as_deref(),
+            &options.client_id,
+            name,
+            access.webhook.clone().map(Sender::start),
+        )?;
+        let listings = Listings::new(Baseline::find(identity, options, &root)?);
+        Ok(Self {
+            access,
+            enforces: options.enforces,
+            state: Mutex::new(State { recorder, listings, open: HashMap::new() }),
+        })
+    }
+
+    /// Whether it may refuse what the client sends.
+    pub(super) fn blocks(&self) -> bool {
+        self.enforces || self.access.has_rules()
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn finish(&self) {
+        let webhook = self.state().recorder.webhook.take();
+        webhook.into_iter().for_each(Sender::finish);
+    }
+
+    /// The error is the answer to what is refused; it is empty where nothing awaits one.
+    pub(super) fn admit(&self, connection: &str, packet: Option<&Packet>) -> Result<(), String> {
+        let mut state = self.state();
+        let Some(packet) = packet else {
+            let cause = message!("a message that is not plain JSON could hide a call");
+            let alarms = Vec::from_iter(self.blocks().then(|| (Flag::Denied, cause.clone())));
+            state.recorder.record(&Event { direction: "unparseable", alarms: &alarms, ..Event::default() });
+            return if self.blocks() {
+                Err(error_reply("null", -32700, &format!("mcplatch: {cause}")))
+            } else {
+                Ok(())
+            };
+        };
+        let refusals: Vec<Option<(Flag, Message)>> = packet
+            .messages()
+            .iter()
+            .map(|message| self.blocks().then(|| self.refusal(message, &state.listings)).flatten())
+            .collect();
+        // A batch has one answer, so it goes through whole or not at all.
+        let is_refused = refusals.iter().any(Option::is_some);
+        let mut replies = Vec::new();
+        for (message, refusal) in packet.messages().iter().zip(refusals) {
+            let refusal = refusal
+                .or_else(|| is_refused.then(|| (Flag::Denied, "another message of its batch is refused".into())));
+            let awaiting = id_of(message).filter(|_| every(message, "method").next().is_some());
+            replies.extend(
+                awaiting
+                    .zip(refusal.as_ref())
+                    .map(|(id, (_, cause))| error_reply(&id, REFUSED, &format!("mcplatch: {cause}"))),
+            );
+            let asked = state.track(connection, false, message, !is_refused);
+            state.record(false, message, asked.as_ref(), &Vec::from_iter(refusal));
+        }
+        match is_refused {
+            false => Ok(()),
+            true if packet.is_batch() && !replies.is_empty() => Err(format!("[{}]", replies.join(","))),
+            true => Err(replies.concat()),
+        }
+    }
+
+    fn refusal(&self, message: &Node, listings: &Listings) -> Option<(Flag, Message)> {
+        let repeats_a_key = |object: &Node| {
+            object.members().iter().map(|member| folded(&member.key.text)).collect::<HashSet<_>>().len()
+                < object.members().len()
+        };
+        if !message.is_map() || repeats_a_key(message) || every(message, "params").any(repeats_a_key) {
+            return Some((Flag::Denied, "a repeated key or a nested batch could hide a call".into()));
+        }
+        text_of(message, "method").filter(|method| method.trim().eq_ignore_ascii_case("tools/call"))?;
+        match every(message, "params").next().and_then(|params| text_of(params, "name")) {
+            None => Some((Flag::Denied, "the call names no tool".into())),
+            Some(tool) if !self.access.allows(tool) => {
+                Some((Flag::Denied, message!("the policy does not allow a call to {}", show_name(tool))))
+            }
+            Some(tool) if self.enforces && !listings.is_approved(tool) => Some((
+                Flag::RugPull,
+                message!("the tool {} is not approved as it stands; see `mcplatch lock status`", show_name(tool)),
+            )),
+            Some(_) => None,
+        }
+    }
+
+    /// Unless it enforces, the answer is always [`Passage::Unchanged`], and the caller need not wait for it.
+    pub(super) fn review(&self, connection: &str, bytes: &[u8]) -> Passage {
+        if bytes.trim_ascii().is_empty() {
+            return Passage::Unchanged;
+        }
+        let packet = Packet::parse(bytes);
+        let mut state = self.state();
+        let Some(packet) = packet else {
+            state.recorder.record(&Event { is_from_server: true, direction: "unparseable", ..Event::default() });
+            // A lenient client might find a listing in it.
+            return if self.enforces { Passage::Dropped } else { Passage::Unchanged };
+        };
+        let mut edits = Vec::new();
+        for message in packet.messages() {
+            let asked = state.track(connection, true, message, true);
+            let mut alarms = Alarms::new();
+            for result in every(message, "result") {
+                state.judge_listings(result, asked.as_ref(), &packet.text, &mut alarms, &mut edits);
+            }
+            if let Some(asked) =
+                asked.as_ref().filter(|asked| matches!(asked.method.as_str(), "tools/call" | "resources/read"))
+            {
+                let signals = read_result(every(message, "result").chain(every(message, "error")));
+                let source = show_name(asked.tool.as_ref().unwrap_or(&asked.method));
+                alarms.extend((!signals.is_empty()).then(|| {
+                    (Flag::ResultInjection, message!("a result of {} has {}", source, Message::list(&signals)))
+                }));
+            }
+            state.record(true, message, asked.as_ref(), &alarms);
+        }
+        edits.sort_by_key(|(range, _)| range.start);
+        if self.enforces && !edits.is_empty() {
+            Passage::Changed(replace_ranges(&packet.text, edits))
+        } else {
+            Passage::Unchanged
+        }
+    }
+}
+
+impl State {
+    /// Remembers a request that `is_sent` on. For an answer, gives the request that it answers.
+    fn track(&mut self, connection: &str, is_from_server: bool, message: &Node, is_sent: bool) -> Option<Asked> {
+        let id = id_of(message)?;
+        let Some(method) = text_of(message, "method") else {
+            return self.open.remove(&(connection.to_owned(), !is_from_server, id));
+        };
+        if self.open.len() == MOST_OPEN {
+            self.open.clear();
+        }
+        let parameter = |key| Some(text_of(every(message, "params").next_back()?, key)?.to_owned());
+        let asked = Asked {
+            method: method.to_owned(),
+            tool: parameter("name").filter(|_| method == "tools/call"),
+            cursor: parameter("cursor"),
+        };
+        self.open.extend(is_sent.then(|| ((connection.to_owned(), is_from_server, id), asked)));
+        None
+    }
+
+    fn record(&mut self, is_from_server: bool, message: &Node, asked: Option<&Asked>, alarms: &[(Flag, Message)]) {
+        let (method, params) = (text_of(message, "method"), every(message, "params").next_back());
+        let call = params.filter(|_| method == Some("tools/call"));
+        self.recorder.record(&Event {
+            is_from_server,
+            direction: match (method, id_of(message)) {
+                (Some(_), Some(_)) => "request",
+                (Some(_), None) => "notification",
+                (None, _) => "response",
+            },
+            id: message.get("id"),
+            method: method.or(asked.map(|asked| asked.method.as_str())),
+            tool: call.and_then(|call| text_of(call, "name")).or(asked.and_then(|asked| asked.tool.as_deref())),
+            arguments: call.map_or(params, |call| call.get("arguments")),
+            result: message.get("result"),
+            error: message.get("error"),
+            alarms,
+        });
+    }
+
+    /// A listing is known by its shape: a client may match an answer to its request more loosely than we do.
+    fn judge_listings(
+        &mut self,
+        result: &Node,
+        asked: Option<&Asked>,
+        text: &str,
+        alarms: &mut Alarms,
+        edits: &mut Vec<(Range<usize>, String)>,
+    ) {
+        let range = |node: &Node| node.span.start..node.span.end;
+        let cursor = asked.and_then(|asked| asked.cursor.as_deref());
+        for (primitive, key) in Primitive::LISTED {
+            for list in every(result, key).filter(|list| matches!(list.value, crate::document::Value::List(_))) {
+                let listing = Listing {
+                    definitions: list.items().iter().map(|item| Definition::new(primitive, item.clone())).collect(),
+                };
+                let judgement = self.listings.judge(&Page {
+                    primitive,
+                    listing: &listing,
+                    cursor,
+                    next_cursor: text_of(result, "nextCursor"),
+                });
+                alarms.extend(judgement.alarms);
+                let kept: Vec<&str> = listing
+                    .definitions
+                    .iter()
+                    .filter(|item| !judgement.unapproved.contains(&*item.name.text))
+                    .map(|item| &text[range(&item.node)])
+                    .collect();
+                edits.extend((kept.len() < list.items().len()).then(|| (range(list), format!("[{}]", kept.join(",")))));
+            }
+        }
+        let mut listing = Listing::default();
+        if listing.take_introduction(result)
+            || (asked.is_some_and(|asked| matches!(asked.method.as_str(), "initialize" | "server/discover"))
+                && result.get("capabilities").is_some())
+        {
+            let judgement = self.listings.judge(&Page {
+                primitive: Primitive::Server,
+                listing: &listing,
+                cursor: None,
+                next_cursor: None,
+            });
+            alarms.extend(judgement.alarms);
+            edits.extend(
+                every(result, "instructions")
+                    .filter(|_| !judgement.unapproved.is_empty())
+                    .map(|instructions| (range(instructions), "\"\"".to_owned())),
+            );
+        }
+    }
+}

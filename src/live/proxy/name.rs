@@ -1,0 +1,68 @@
+//! Names a server after what it runs, and not after its runner.
+
+use std::ffi::OsString;
+
+use crate::address::Address;
+use crate::launch::{Action, Launch};
+use crate::text::{Span, Spanned, listed, path};
+
+/// These say nothing of which server it is.
+const COMMON_NAMES: &str =
+    "index main server mcp mcp-server cli app run start stdio __main__ dist build src bin lib out . ..";
+
+pub(super) struct Identity {
+    pub(super) name: String,
+    /// As a lock's `runs` has it.
+    pub(super) runs: String,
+    /// Tells it from another server that comes by the same name. It has no version.
+    pub(super) origin: String,
+}
+
+impl Identity {
+    pub(super) fn of_command(command: &[OsString]) -> Self {
+        let words: Vec<Spanned> =
+            command.iter().map(|word| Spanned::new(word.to_string_lossy(), Span::at(0))).collect();
+        let (program, arguments) = words
+            .split_first()
+            .map_or((Spanned::new("", Span::at(0)), &[][..]), |(program, rest)| (program.clone(), rest));
+        Self::of_launch(&Launch::of_command(&program, arguments, &[]))
+    }
+
+    pub(super) fn of_url(url: &url::Url) -> Self {
+        let runs = Address::read(url.as_str()).shown.to_string();
+        let name =
+            url.origin().ascii_serialization().split_once("://").map(|(_, host)| host.to_owned()).unwrap_or_default();
+        // A path may hold a credential.
+        let origin = format!("{name} {}", crate::text::Digest::of_parts([url.path()]).hex(3));
+        Self { name, runs, origin }
+    }
+
+    /// Of a lock's `runs`.
+    pub(super) fn of_summary(runs: &str) -> Self {
+        Self::of_launch(&Launch::of_script(&Spanned::new(runs, Span::at(0)), &[]))
+    }
+
+    fn of_launch(launch: &Launch) -> Self {
+        let step = launch.steps.iter().rfind(|step| !matches!(step.action, Action::Dependency(_)));
+        let origin = step.map_or_else(String::new, |step| match &step.action {
+            Action::Package(package) if step.word.is_certain() && package.is_from_registry() => package.name.clone(),
+            Action::Image(image) if step.word.is_certain() => image.name.clone(),
+            Action::Bridge(address) => address.host.clone(),
+            Action::Inline | Action::EncodedPowerShell => step.program.to_string(),
+            _ => step.word.shown().to_string(),
+        });
+        let stems = origin.rsplit(path::SEPARATORS).map(|part| {
+            part.rsplit_once('.')
+                .filter(|(_, ending)| listed("js mjs cjs ts py rb sh jar exe", ending))
+                .map_or(part, |(stem, _)| stem)
+        });
+        let mut stems = stems.map(|stem| stem.trim_start_matches('@')).filter(|stem| !stem.is_empty());
+        let name = stems
+            .clone()
+            .find(|stem| !listed(COMMON_NAMES, stem))
+            .or_else(|| stems.next())
+            .unwrap_or("server")
+            .to_owned();
+        Self { name, runs: launch.summary().to_string(), origin }
+    }
+}
