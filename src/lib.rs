@@ -46,6 +46,8 @@ mod rule;
 
 mod gate;
 
+mod fix;
+
 mod report;
 
 mod scan;

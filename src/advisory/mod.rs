@@ -10,6 +10,7 @@ use std::sync::OnceLock;
 
 pub(crate) use archived::archived;
 pub(crate) use record::Record;
+pub(crate) use version::Version;
 pub(crate) use well_known::{imitated, is_well_known, look_alike};
 
 use crate::client::{Inventory, Server, SettingKind};
@@ -33,6 +34,17 @@ pub(crate) struct Release {
 /// A service that knows of packages.
 pub(crate) trait Lookup {
     fn ask(&self, releases: &[Release]) -> Answers;
+
+    /// Every release of a package, in no order; none if the package is not known.
+    fn history(&self, package: &Release) -> Result<Vec<Published>, Message>;
+}
+
+pub(crate) struct Published {
+    pub(crate) version: String,
+    pub(crate) at: Option<jiff::Timestamp>,
+    /// A launch that names no version gets it.
+    pub(crate) is_default: bool,
+    pub(crate) is_deprecated: bool,
 }
 
 #[derive(Default)]

@@ -10,6 +10,27 @@ pub(crate) enum Version {
 }
 
 impl Version {
+    pub(crate) fn is_stable(&self) -> bool {
+        match self {
+            Self::First => true,
+            Self::Semantic(version) => !version.is_prerelease(),
+            Self::Python(version) => !version.any_prerelease(),
+        }
+    }
+
+    /// What tells the releases within a range. `None` for a tag other than `latest`.
+    pub(crate) fn range(ecosystem: &str, text: Option<&str>) -> Option<impl Fn(&Self) -> bool> {
+        let text = text.filter(|text| *text != "latest");
+        let python =
+            text.filter(|_| ecosystem == "PyPI").map(str::parse::<pep440_rs::VersionSpecifiers>).transpose().ok()?;
+        let semantic = text.filter(|_| ecosystem != "PyPI").map(node_semver::Range::parse).transpose().ok()?;
+        Some(move |version: &Self| match version {
+            Self::First => false,
+            Self::Semantic(version) => semantic.as_ref().is_none_or(|range| range.satisfies(version)),
+            Self::Python(version) => python.as_ref().is_none_or(|range| range.contains(version)),
+        })
+    }
+
     pub(crate) fn parse(ecosystem: &str, text: &str) -> Option<Self> {
         if text == "0" {
             return Some(Self::First);

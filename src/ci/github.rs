@@ -81,12 +81,22 @@ impl Job for Actions {
     fn publish(&self, report: &mut Report, checkout: &Checkout, settings: &Settings) -> Result<(), Error> {
         let event = Self::event().unwrap_or_default();
         let pull_request = event["pull_request"]["number"].as_u64().map(|number| (number, &event["pull_request"]));
-        if let (Some((number, _)), true) = (pull_request, self.github.has_token()) {
+        if let (Some((number, request)), true) = (pull_request, self.github.has_token()) {
             let needs =
                 "it needs `pull-requests: write`, which a fork's token never has. `comment: never` turns this off";
+            let notices = report.notices.len();
             settings.comment(report, LARGEST_COMMENT, |comment| {
                 self.github.keep_comment(number, comment).map_err(|failure| explained(failure, needs))
             });
+            // A token that was refused the comment has been explained once.
+            if let Some(head) =
+                request["head"]["sha"].as_str().filter(|_| settings.may_comment && report.notices.len() == notices)
+            {
+                let failure = self.github.suggest(number, head, report).err();
+                report.notices.extend(
+                    failure.map(|failure| message!("no changes were suggested: {}", explained(failure, needs))),
+                );
+            }
         }
         if settings.uploads_sarif {
             let uploaded = if self.github.has_token() {

@@ -54,7 +54,7 @@ fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
 fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
     let settings = Settings::of(job, &options.paths)?;
     let mut request = options.request()?;
-    request.root = Some(job.workspace());
+    (request.root, request.with_fixes) = (Some(job.workspace()), true);
     let checkout = Checkout::at(&scan::root(&request)?);
     let mut notice = None;
     if matches!(request.base, Base::None) {

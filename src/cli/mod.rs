@@ -2,6 +2,7 @@
 
 mod ci;
 mod explain;
+mod fix;
 mod init;
 mod judging;
 mod lock;
@@ -49,6 +50,8 @@ enum Command {
     Ci(options::Options),
     /// Write mcplatch.lock, or review and approve changes to it; runs nothing
     Lock(lock::Arguments),
+    /// Show the edits that mend findings; with --write, make them
+    Fix(fix::Arguments),
     /// Launch the servers, list what they advertise, and compare it with the lock; runs their code
     Probe(probe::Arguments),
     /// Stand between a client and a server: record the session, and hold the server to the lock
@@ -61,6 +64,14 @@ enum Command {
     Explain(explain::Arguments),
     /// Write the CI workflow, the pre-commit hook or a policy; overwrites nothing
     Init(init::Arguments),
+    /// Print the script that completes commands and options in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Error> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut <Cli as clap::CommandFactory>::command(), env!("CARGO_PKG_NAME"), &mut script);
+    output::print(&String::from_utf8_lossy(&script), false).map(|()| ExitCode::SUCCESS)
 }
 
 /// Runs the program with this process's arguments.
@@ -75,6 +86,8 @@ pub fn main() -> ExitCode {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Ci(options) => ci::run(options),
         Command::Lock(arguments) => lock::run(&arguments),
+        Command::Fix(arguments) => fix::run(&arguments),
+        Command::Completions { shell } => completions(shell),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Proxy(arguments) => proxy::run(arguments),
         #[cfg(all(feature = "live", unix))]

@@ -8,7 +8,7 @@ use super::judging::Judging;
 use super::output::{Destinations, print_error};
 use crate::finding::Severity;
 use crate::gate::Verdict;
-use crate::report::Report;
+use crate::report::{Format, Report};
 use crate::scan::{Base, Error, Request};
 
 #[derive(clap::Args)]
@@ -70,7 +70,8 @@ impl Options {
             saved_listings: self.saved_listings.clone(),
             lock: self.lock.clone(),
             base,
-            with_snippets: self.destinations.wants_snippets(),
+            with_snippets: self.destinations.wants(Format::Human),
+            with_fixes: self.destinations.wants(Format::Sarif),
             ..self.judging.request()?
         })
     }

@@ -41,8 +41,8 @@ fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
 }
 
 impl Destinations {
-    pub(super) fn wants_snippets(&self) -> bool {
-        self.format == Format::Human || self.files.iter().any(|(format, _)| *format == Format::Human)
+    pub(super) fn wants(&self, wanted: Format) -> bool {
+        self.format == wanted || self.files.iter().any(|(format, _)| *format == wanted)
     }
 
     /// Writes to every destination, even if one fails. `is_quiet` spares the terminal.

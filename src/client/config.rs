@@ -3,9 +3,9 @@
 use super::candidate::Candidate;
 use super::shape::{self, Layout};
 use super::table::{Client, Variables};
-use super::{Flaw, FlawKind, Server, Setting, SettingKind, setting_shape};
+use super::{Flaw, FlawKind, Server, Setting, SettingKind, Slot, setting_shape};
 use crate::document::{self, Node, ParseError, Syntax};
-use crate::text::{Digest, Message, Safe, Span, Spanned, decode, message};
+use crate::text::{Digest, Message, Safe, Span, Spanned, decode, listed, message};
 
 pub(crate) struct Config {
     /// Where a client finds it.
@@ -16,6 +16,8 @@ pub(crate) struct Config {
     /// The client reads this very path.
     pub(crate) is_live: bool,
     pub(crate) text: String,
+    /// `None` for a program.
+    pub(crate) syntax: Option<Syntax>,
     /// Empty if the file did not parse.
     pub(crate) documents: Vec<Node>,
     pub(crate) servers: Vec<Server>,
@@ -44,6 +46,7 @@ impl Config {
             client: candidate.and_then(|candidate| candidate.client),
             is_live: candidate.is_some_and(|candidate| candidate.is_live),
             text: String::new(),
+            syntax: candidate.and_then(|candidate| candidate.syntax),
             documents: Vec::new(),
             servers: Vec::new(),
             settings: Vec::new(),
@@ -132,12 +135,52 @@ impl Config {
         !self.flaws.iter().any(|flaw| flaw.kind.leaves_file_unread())
     }
 
-    /// How to keep the variable `name` out of this file.
-    pub(crate) fn advice_for_secret(&self, name: &str) -> Message {
-        // In `.mcp.json`, `servers` is Visual Studio's key, and what that expands is not documented.
+    /// The same file with another text.
+    pub(crate) fn rewritten(&self, text: &str) -> Option<Self> {
+        Self::read(
+            &self.path,
+            &Candidate { syntax: self.syntax, client: self.client, ..Candidate::given(&self.path) },
+            text.into(),
+        )
+    }
+
+    /// How this file takes a value from the environment.
+    pub(crate) fn variables(&self) -> Variables {
+        // In `.mcp.json`, `servers` is Visual Studio's key, and what that expands is not documented. Nor is it of Gemini's agents.
         let is_visual_studio =
             self.path.ends_with(".mcp.json") && self.documents.iter().any(|root| root.get("servers").is_some());
-        match self.client.filter(|_| !is_visual_studio).map_or(Variables::Unknown, |client| client.variables) {
+        let is_documented =
+            |client: &&Client| !is_visual_studio && (client.id != "gemini" || self.syntax != Some(Syntax::FrontMatter));
+        self.client.filter(is_documented).map_or(Variables::Unknown, |client| client.variables)
+    }
+
+    /// Whether its client expands a reference in a field of this kind.
+    pub(crate) fn expands_in(&self, slot: Slot) -> bool {
+        let client = self.client.map_or("", |client| client.id);
+        match slot {
+            Slot::Env | Slot::Header => true,
+            Slot::Command | Slot::Arguments => !listed("amazon-q copilot-agent", client),
+            Slot::Url => !listed("amazon-q copilot-agent copilot-cli", client),
+            Slot::Other => listed("gemini qwen cline opencode", client),
+            _ => false,
+        }
+    }
+
+    /// An administrator's, which is not ours to edit.
+    pub(crate) fn is_managed(&self) -> bool {
+        let (path, name) = (self.path.trim_start_matches('~'), crate::text::path::file_name(&self.path));
+        let places = ["/etc/", "/private/etc/", "/ProgramData/", "/Program Files/", "/Library/Application Support/"];
+        let is_system_wide = places.iter().any(|place| path.trim_start_matches("C:").starts_with(place))
+            && !self.path.starts_with("~/Library");
+        self.is_users_own
+            && (is_system_wide
+                || name.starts_with("managed")
+                || ["/GeminiCli/", "Support/ClaudeCode/"].iter().any(|part| path.contains(part)))
+    }
+
+    /// How to keep the variable `name` out of this file.
+    pub(crate) fn advice_for_secret(&self, name: &str) -> Message {
+        match self.variables() {
             Variables::Reference(open, close) => {
                 message!("write {} in its place", Safe::harmless(&format!("{open}{name}{close}")))
             }

@@ -28,3 +28,4 @@ pub(crate) use network::{Endpoint, Registry};
 pub(crate) use project::PROJECT_VARIABLES;
 pub(crate) use server::Server;
 pub(crate) use setting::{Grant, Setting, SettingKind};
+pub(crate) use table::Variables;

@@ -10,7 +10,7 @@ pub(crate) struct Client {
 }
 
 /// How a client's config takes a value from the environment.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Variables {
     /// By a reference within a string: the text before and after the name.
     Reference(&'static str, &'static str),

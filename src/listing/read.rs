@@ -11,7 +11,7 @@ impl Listing {
         let mut listing = Self::default();
         let is_named = |item: &Node| item.get("name").is_some() || item.get("description").is_some() || !item.is_map();
         if matches!(root.value, Value::List(_)) && (root.items().is_empty() || root.items().iter().any(is_named)) {
-            listing.take_items(Primitive::Tool, "tools", root).map_err(|_| "it is a list, and not of objects")?;
+            listing.take_items(Primitive::Tool, "tools", root).map_err(|_| "it is not a list of objects")?;
             return Ok(listing);
         }
         let answers = if root.is_map() { std::slice::from_ref(root) } else { root.items() };

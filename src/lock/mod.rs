@@ -137,8 +137,10 @@ impl Lock {
     pub(crate) fn refresh(&mut self, inventory: &Inventory, wanted: impl Fn(&Key) -> bool) {
         let gone = self.orphans(inventory).into_iter().filter(&wanted).filter_map(|key| self.entries.remove(&key));
         // A server that was renamed or moved takes its listing along.
-        let by_launch: BTreeMap<String, Entry> =
-            gone.filter(|entry| entry.listing.is_some()).map(|entry| (entry.launch.unversioned.clone(), entry)).collect();
+        let by_launch: BTreeMap<String, Entry> = gone
+            .filter(|entry| entry.listing.is_some())
+            .map(|entry| (entry.launch.unversioned.clone(), entry))
+            .collect();
         for (config, server) in lockable(inventory) {
             let (key, launch) = (Key::of(config, server), LaunchPrint::of(server));
             if wanted(&key) {

@@ -46,19 +46,8 @@ impl GitHub {
 
     /// Anyone can post the marker, so the author has to be the token's.
     fn own_comment(&self, route: &str, marker: &str) -> Result<Option<Posted>, Failure> {
-        let mut marked = Vec::new();
-        let mut next = Some(self.url(&format!("{route}?per_page=100")));
-        for _ in 0..MOST_PAGES {
-            let Some(url) = next else { break };
-            let reply = self.send(&Method::GET, &url, JSON, None)?;
-            marked.extend(
-                reply
-                    .json::<Vec<Posted>>()?
-                    .into_iter()
-                    .filter(|posted| posted.body.as_ref().is_some_and(|body| body.starts_with(marker))),
-            );
-            next = self.next_page(&reply);
-        }
+        let mut marked: Vec<Posted> = self.every_page(route)?;
+        marked.retain(|posted| posted.body.as_ref().is_some_and(|body| body.starts_with(marker)));
         if marked.is_empty() {
             return Ok(None);
         }
@@ -77,6 +66,18 @@ impl GitHub {
         Ok(marked
             .into_iter()
             .min_by_key(|posted| posted.user.as_ref().is_none_or(|user| user.login != "github-actions[bot]")))
+    }
+
+    pub(super) fn every_page<T: serde::de::DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Failure> {
+        let mut items = Vec::new();
+        let mut next = Some(self.url(&format!("{route}?per_page=100")));
+        for _ in 0..MOST_PAGES {
+            let Some(url) = next else { break };
+            let reply = self.send(&Method::GET, &url, JSON, None)?;
+            items.extend(reply.json::<Vec<T>>()?);
+            next = self.next_page(&reply);
+        }
+        Ok(items)
     }
 
     /// Only within the API, since the token goes along.

@@ -1,6 +1,7 @@
 //! All of the program's HTTP. Nothing here starts until a request is made.
 
 mod github;
+mod github_review;
 mod github_tree;
 mod github_write;
 mod gitlab;

@@ -1,6 +1,6 @@
 //! Asks deps.dev and OSV about packages. They are sent names and versions, and nothing else.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use percent_encoding::utf8_percent_encode;
@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::http::{Failure, Http, Reply};
 use super::{MOST_PAGES, SEGMENT};
-use crate::advisory::{Answers, Lookup, Record, Release};
-use crate::text::message;
+use crate::advisory::{self, Answers, Lookup, Record, Release};
+use crate::text::{Message, message};
 
 /// For all look-ups of a scan together.
 const TIME_ALLOWED: Duration = Duration::from_secs(90);
@@ -19,6 +19,7 @@ const LARGEST_BATCH: usize = 1000;
 pub(crate) struct PackageServices {
     osv: String,
     deps_dev: String,
+    connection: std::cell::RefCell<Option<(Http, Instant)>>,
 }
 
 /// One release, as deps.dev lists it.
@@ -26,6 +27,7 @@ pub(crate) struct PackageServices {
 #[serde(default, rename_all = "camelCase")]
 struct Published {
     version_key: VersionKey,
+    published_at: Option<String>,
     is_default: bool,
     is_deprecated: bool,
 }
@@ -61,32 +63,55 @@ impl PackageServices {
                 .to_owned()
         };
         Self {
+            connection: None.into(),
             osv: url("MCPLATCH_OSV_URL", "https://api.osv.dev"),
             deps_dev: url("MCPLATCH_DEPS_DEV_URL", "https://api.deps.dev"),
         }
     }
 
-    /// The pinned release, or the one that a launch gets today. `None` if deps.dev does not know it, as with a new one.
-    fn published(&self, http: &Http, release: &Release) -> Result<Option<Published>, Failure> {
+    /// `None` if deps.dev does not know it, as with a new release.
+    fn deps_dev<T: serde::de::DeserializeOwned>(
+        &self,
+        http: &Http,
+        package: &Release,
+        route: &str,
+    ) -> Result<Option<T>, Failure> {
+        let url = format!(
+            "{}/v3/systems/{}/packages/{}{route}",
+            self.deps_dev,
+            package.ecosystem.to_lowercase(),
+            segment(&package.name)
+        );
+        let found = get(http, &url).and_then(|reply| reply.json().map(Some));
+        found.or_else(|failure| if failure.status == Some(404) { Ok(None) } else { Err(failure) })
+    }
+
+    fn versions(&self, http: &Http, package: &Release) -> Result<Vec<Published>, Failure> {
         #[derive(Default, Deserialize)]
         #[serde(default)]
         struct Package {
             versions: Vec<Published>,
         }
-        let url = format!(
-            "{}/v3/systems/{}/packages/{}",
-            self.deps_dev,
-            release.ecosystem.to_lowercase(),
-            segment(&release.name)
-        );
-        let found = match &release.version {
-            Some(version) => {
-                get(http, &format!("{url}/versions/{}", segment(version))).and_then(|reply| reply.json().map(Some))
-            }
-            None => get(http, &url)
-                .and_then(|reply| Ok(reply.json::<Package>()?.versions.into_iter().find(|version| version.is_default))),
+        Ok(self.deps_dev::<Package>(http, package, "")?.unwrap_or_default().versions)
+    }
+
+    /// The pinned release, or the one that a launch gets today.
+    fn published(&self, http: &Http, release: &Release) -> Result<Option<Published>, Failure> {
+        match &release.version {
+            Some(version) => self.deps_dev(http, release, &format!("/versions/{}", segment(version))),
+            None => Ok(self.versions(http, release)?.into_iter().find(|version| version.is_default)),
+        }
+    }
+
+    /// Gives `work` the client and the time at which the first look-up began.
+    fn with_http<T>(&self, work: impl FnOnce(&mut Http, Instant) -> T) -> Result<T, Failure> {
+        let mut connection = self.connection.borrow_mut();
+        let (http, start) = match &mut *connection {
+            Some(connection) => connection,
+            None => connection.insert((Http::new()?, Instant::now())),
         };
-        found.or_else(|failure| if failure.status == Some(404) { Ok(None) } else { Err(failure) })
+        http.deadline = Some(*start + TIME_ALLOWED);
+        Ok(work(http, *start))
     }
 
     /// The ids of the records that hold for each of `batch`.
@@ -183,21 +208,31 @@ impl Lookup for PackageServices {
         if releases.is_empty() {
             return answers;
         }
-        match Http::new() {
-            Ok(mut http) => {
-                // deps.dev has half of the time, so that its silence cannot keep OSV from being asked.
-                let start = Instant::now();
-                http.deadline = Some(start + TIME_ALLOWED / 2);
-                self.ask_deps_dev(&http, releases, &mut answers);
-                http.deadline = Some(start + TIME_ALLOWED);
-                self.ask_osv(&http, releases, &mut answers);
-            }
-            Err(failure) => {
-                answers.failures =
-                    releases.iter().map(|release| (release.clone(), failure.cause.clone())).collect::<HashMap<_, _>>()
-            }
+        let asked = self.with_http(|http, start| {
+            // deps.dev has half of the time that is left, so that its silence cannot keep OSV from being asked.
+            http.deadline = Some(Instant::now() + TIME_ALLOWED.saturating_sub(start.elapsed()) / 2);
+            self.ask_deps_dev(http, releases, &mut answers);
+            http.deadline = Some(start + TIME_ALLOWED);
+            self.ask_osv(http, releases, &mut answers);
+        });
+        if let Err(failure) = asked {
+            answers.failures = releases.iter().map(|release| (release.clone(), failure.cause.clone())).collect();
         }
         answers
+    }
+
+    fn history(&self, package: &Release) -> Result<Vec<advisory::Published>, Message> {
+        let versions = self
+            .with_http(|http, _| self.versions(http, package))
+            .flatten()
+            .map_err(|failure| message!("at deps.dev, {}", failure.cause))?;
+        let release = |published: Published| advisory::Published {
+            at: published.published_at.and_then(|at| at.parse().ok()),
+            version: published.version_key.version,
+            is_default: published.is_default,
+            is_deprecated: published.is_deprecated,
+        };
+        Ok(versions.into_iter().map(release).collect())
     }
 }
 

@@ -33,6 +33,7 @@ pub(crate) struct Outcome<'a> {
     pub(crate) drifts: &'a [Drift<'a, 'a>],
     pub(crate) observations: &'a [Observation<'a>],
     pub(crate) findings: Vec<Judged<'a>>,
+    pub(crate) proposals: Vec<crate::fix::Proposal<'a>>,
     pub(crate) acceptance: HowToAccept,
     pub(crate) notices: Vec<Message>,
     pub(crate) with_snippets: bool,
@@ -62,7 +63,9 @@ impl Report {
             unanswered: outcome.observations.iter().filter(|observation| observation.has_failed()).count(),
         };
         let complete = configs.iter().all(|config| config.is_read())
-            && summary.unanswered == 0 && !outcome.saved.iter().any(|saved| saved.is_partial) && !current().any(|judged| judged.reported.rule.marks_incomplete());
+            && summary.unanswered == 0
+            && !outcome.saved.iter().any(|saved| saved.is_partial)
+            && !current().any(|judged| judged.reported.rule.marks_incomplete());
         if !outcome.head.excluded.is_empty() {
             outcome
                 .notices
@@ -83,9 +86,10 @@ impl Report {
             .chain(outcome.comparison.settings.iter().filter_map(setting_change))
             .collect();
         changes.sort_by(|a, b| a.file.cmp(&b.file));
-        let (fixed, findings): (_, Vec<Finding>) = findings(outcome.findings, outcome.with_snippets)
-            .into_iter()
-            .partition(|finding| finding.status == Status::Fixed);
+        let (fixed, findings): (_, Vec<Finding>) =
+            findings(outcome.findings, &outcome.proposals, outcome.with_snippets)
+                .into_iter()
+                .partition(|finding| finding.status == Status::Fixed);
         Self {
             schema: 1,
             verdict: outcome.verdict,
@@ -195,7 +199,12 @@ fn setting_change(change: &SettingChange<'_>) -> Option<Change> {
     })
 }
 
-fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
+fn findings<'a>(
+    mut judged: Vec<Judged<'a>>,
+    proposals: &[crate::fix::Proposal<'a>],
+    with_snippets: bool,
+) -> Vec<Finding> {
+    let mut repairs = super::repair::repairs(proposals);
     // Fixed findings point into the base's copy of a file.
     fn file<'a>(judged: &Judged<'a>) -> (bool, &'a str) {
         (judged.status == Status::Fixed, &judged.reported.config.path)
@@ -238,6 +247,11 @@ fn findings(mut judged: Vec<Judged<'_>>, with_snippets: bool) -> Vec<Finding> {
                 },
                 help: reported.finding.help.clone().unwrap_or_else(|| reported.rule.fix.into()),
                 explanation: reported.rule,
+                repair: reported
+                    .rule
+                    .is_mendable()
+                    .filter(|_| *status != Status::Fixed)
+                    .and_then(|is_secret| repairs.remove(&(config.path.as_str(), span, is_secret))),
                 snippet: snippets
                     .as_ref()
                     .filter(|_| (*status == Status::New || *blocks) && reported.finding.primitive.is_none())

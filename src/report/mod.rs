@@ -12,6 +12,7 @@ mod human;
 mod markdown;
 mod model;
 mod parts;
+mod repair;
 mod sarif;
 mod score;
 mod snippet;
@@ -27,6 +28,7 @@ pub use model::{
     Acceptance, BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server,
     Summary,
 };
+pub(crate) use repair::{Suggestion, masked_diff};
 pub(crate) use sarif::log_for_upload;
 pub(crate) use wording::{sentence, wrap};
 

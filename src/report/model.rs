@@ -240,6 +240,8 @@ pub struct Finding {
     pub(crate) explanation: &'static Rule,
     #[serde(skip)]
     pub(crate) snippet: Option<Snippet>,
+    #[serde(skip)]
+    pub(crate) repair: Option<super::repair::Repair>,
 }
 
 /// A stretch of a file. Lines and columns start at 1, columns count UTF-16 units, and the end is exclusive.

@@ -109,13 +109,7 @@ fn descriptor(finding: &Finding) -> ReportingDescriptor {
 
 fn result(finding: &Finding, rule_ids: &[&String], has_base: bool) -> sarif::Result {
     let place = &finding.location;
-    let number = |count: usize| i64::try_from(count).unwrap_or(i64::MAX);
-    let region = Region::builder()
-        .start_line(number(place.line))
-        .start_column(number(place.column))
-        .end_line(number(place.end_line))
-        .end_column(number(place.end_column))
-        .build();
+    let region = region((place.line, place.column), (place.end_line, place.end_column));
     let file = ArtifactLocation::builder().uri(&place.source.1).build();
     let location = PhysicalLocation::builder().artifact_location(file).region(region).build();
     let id = rule_id(finding);
@@ -127,8 +121,41 @@ fn result(finding: &Finding, rule_ids: &[&String], has_base: bool) -> sarif::Res
         .locations(vec![sarif::Location::builder().physical_location(location).build()])
         .partial_fingerprints(BTreeMap::from([(FINGERPRINT_KEY.to_owned(), finding.id.clone())]))
         .build();
+    result.fixes = finding.repair.as_ref().map(|repair| vec![fix(repair, &place.source.1)]);
     result.baseline_state = has_base.then(|| json!(if finding.status == Status::New { "new" } else { "unchanged" }));
     result
+}
+
+fn number(count: usize) -> i64 {
+    i64::try_from(count).unwrap_or(i64::MAX)
+}
+
+/// Each is a line and a column.
+fn region(start: (usize, usize), end: (usize, usize)) -> Region {
+    Region::builder()
+        .start_line(number(start.0))
+        .start_column(number(start.1))
+        .end_line(number(end.0))
+        .end_column(number(end.1))
+        .build()
+}
+
+fn fix(repair: &super::repair::Repair, uri: &str) -> sarif::Fix {
+    let replacements = repair.replacements.iter().map(|(from, to, text)| {
+        let inserted = sarif::ArtifactContent::builder().text(text).build();
+        sarif::Replacement::builder()
+            .deleted_region(region((from.line, from.column), (to.line, to.column)))
+            .inserted_content(inserted)
+            .build()
+    });
+    let change = sarif::ArtifactChange::builder()
+        .artifact_location(ArtifactLocation::builder().uri(uri).build())
+        .replacements(replacements.collect::<Vec<_>>())
+        .build();
+    sarif::Fix::builder()
+        .description(message(&sentence(repair.summary.as_str())))
+        .artifact_changes(vec![change])
+        .build()
 }
 
 /// In SARIF, `[text](target)` is a link and `{0}` a placeholder.

@@ -91,6 +91,26 @@ impl<'a> Snippets<'a> {
         line.as_str().get(marked.clone()).is_some().then_some(Snippet { line, marked })
     }
 
+    /// All of the line that holds `offset`.
+    pub(super) fn whole_line(&self, offset: usize) -> Safe {
+        let line = self.lines.line_around(offset);
+        let from = |offset: usize| self.tokens.partition_point(|(token, _)| token.start < offset);
+        let (mut shown, mut done) = (String::new(), line.start);
+        // It may begin within a string of several lines.
+        if let Some((earlier, _)) =
+            from(line.start).checked_sub(1).map(|index| &self.tokens[index]).filter(|(token, _)| token.end > line.start)
+        {
+            (shown, done) = ("…".to_owned(), earlier.end);
+        }
+        for index in from(line.start)..from(line.end) {
+            let span = self.tokens[index].0;
+            shown +=
+                &(punctuation(self.text.get(done..span.start).unwrap_or_default()) + &self.token(index, usize::MAX));
+            done = span.end;
+        }
+        Safe::harmless(&(shown + &punctuation(self.text.get(done..line.end).unwrap_or_default())))
+    }
+
     /// A token within the quotes that it has in the file.
     fn token(&self, index: usize, longest: usize) -> String {
         let (span, shown) = &self.tokens[index];

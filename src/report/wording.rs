@@ -38,8 +38,12 @@ impl Report {
             (Verdict::Fail, Some(severity)) => {
                 message!("{} {}", Message::count(self.summary.blocking, finding), threshold(severity))
             }
-            (Verdict::Pass, Some(severity)) if self.findings.iter().any(|each| each.status == Status::New && each.severity >= severity) => message!("a change to the policy or the lock alone does not fail"),
-(Verdict::Pass, Some(severity)) => message!("no {} {}", finding, threshold(severity)),
+            (Verdict::Pass, Some(severity))
+                if self.findings.iter().any(|each| each.status == Status::New && each.severity >= severity) =>
+            {
+                message!("a change to the policy or the lock alone does not fail")
+            }
+            (Verdict::Pass, Some(severity)) => message!("no {} {}", finding, threshold(severity)),
         };
         if unread == 0 {
             reason

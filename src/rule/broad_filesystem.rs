@@ -69,7 +69,7 @@ fn arguments(launch: &Launch) -> Vec<(&str, Span)> {
         });
         let is_flag_or_cd = name.starts_with('-') || listed("cd pushd", name);
         let is_for_other_use = is_flag_or_cd && has_other_use(name);
-(!is_runners && !is_for_other_use).then_some((value, word.span))
+        (!is_runners && !is_for_other_use).then_some((value, word.span))
     })
     .collect()
 }

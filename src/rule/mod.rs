@@ -135,6 +135,12 @@ impl Rule {
         self.is_one_of(&[&server_added::RULE])
     }
 
+    /// If `fix` has edits for its findings: whether they are about a secret.
+    pub(crate) fn is_mendable(&self) -> Option<bool> {
+        let is_secret = self.is_one_of(&[&secret_env::RULE, &secret_header::RULE, &secret_inline::RULE]);
+        (is_secret || self.is_one_of(&[&floating_version::RULE, &known_vulnerable::RULE])).then_some(is_secret)
+    }
+
     pub(crate) fn counts_though_existing(&self) -> bool {
         self.is_one_of(&[&malicious_package::RULE])
     }

@@ -60,20 +60,11 @@ impl Place<'_> {
             public: Digest::of_parts([self.field, &secret::hint(text)]),
         };
         let message = message!("{} has {} in {}", server.shown_name(), what, (self.shown)(mask_key(self.name)));
-        let help = message!("rotate it, since git keeps it, and {}", config.advice_for_secret(&self.variable(server)));
+        let help = message!(
+            "rotate it, since git keeps it, and {}",
+            config.advice_for_secret(&secret::variable_for(self.name, &server.name.text))
+        );
         Finding::new(severity, self.value.span, subject, message).with_help(help)
-    }
-
-    /// A name for the variable that would hold the credential.
-    fn variable(&self, server: &Server) -> String {
-        let is_own_name = secret::is_credential_name(self.name) && !self.name.eq_ignore_ascii_case("authorization");
-        let name = if is_own_name {
-            self.name.trim_start_matches('-').to_owned()
-        } else {
-            format!("{}_TOKEN", server.name.text)
-        };
-        // Scrubbed first: a token is no longer known by its shape once it is in upper case.
-        mask_key(&name).shortened(60).as_str().replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_ascii_uppercase()
     }
 }
 

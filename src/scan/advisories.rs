@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{Error, Request};
 use crate::advisory::{Advisories, Record, Release, public_releases, releases};
 use crate::client::Inventory;
+use crate::fix::{Pins, choose_pins};
 use crate::text::{Safe, decode, message};
 
 pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, Error> {
@@ -32,8 +33,17 @@ pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, 
     Ok(advisories)
 }
 
+pub(super) fn pins(request: &Request, head: &Inventory, advisories: &Advisories) -> Pins {
+    let lookup = request.lookup.as_ref().filter(|_| request.with_fixes);
+    lookup
+        .map(|lookup| {
+            choose_pins(head, &without_private_scopes(public_releases(head)), advisories, &**lookup, request.least_days)
+        })
+        .unwrap_or_default()
+}
+
 /// Leaves out the npm scopes that the user's own `.npmrc` gives a registry.
-pub(crate) fn without_private_scopes(mut releases: Vec<Release>) -> Vec<Release> {
+fn without_private_scopes(mut releases: Vec<Release>) -> Vec<Release> {
     let file = std::env::var_os("NPM_CONFIG_USERCONFIG")
         .map(PathBuf::from)
         .or_else(|| Some(std::env::home_dir()?.join(".npmrc")));

@@ -22,7 +22,8 @@ use crate::catalogue::{self, Drift, Saved};
 use crate::change::Comparison;
 use crate::client::Inventory;
 use crate::finding::Severity;
-use crate::gate::{self, Gate, Verdict};
+use crate::fix::{self, Pins, Proposal};
+use crate::gate::{self, Gate, Status, Verdict};
 use crate::listing::Observation;
 use crate::lock::{Ledger, Lock};
 use crate::policy::Terms;
@@ -46,7 +47,9 @@ pub(crate) struct Input {
     advisories: Advisories,
     locks: listings::Locks,
     saved: Vec<Saved>,
+    pins: Pins,
     with_snippets: bool,
+    with_fixes: bool,
 }
 
 impl Input {
@@ -54,13 +57,23 @@ impl Input {
         let mut trees = trees::read(request)?;
         let policies = policies::load(request, &mut trees)?;
         let advisories = advisories::gather(request, &trees.head.inventory)?;
+        let pins = advisories::pins(request, &trees.head.inventory, &advisories);
         let locks = listings::Locks::load(request, &mut trees)?;
         let saved: Vec<Saved> =
             request.saved_listings.iter().map(|file| read_saved(file, &trees.root)).collect::<Result<_, _>>()?;
         trees.notices.extend(saved.iter().filter(|saved| saved.is_partial).map(|saved| {
             message!("{} has a `nextCursor`, so it is only a part of a listing", Safe::harmless(&saved.file.path))
         }));
-        Ok(Self { trees, policies, advisories, locks, saved, with_snippets: request.with_snippets })
+        Ok(Self {
+            trees,
+            policies,
+            advisories,
+            locks,
+            saved,
+            pins,
+            with_snippets: request.with_snippets,
+            with_fixes: request.with_fixes,
+        })
     }
 
     pub(crate) fn report(&self, observations: &[Observation<'_>]) -> Report {
@@ -94,7 +107,11 @@ impl Input {
             Verdict::Pass if observations.iter().any(Observation::has_failed) => Verdict::Error,
             verdict => verdict,
         };
+        let open =
+            findings.iter().filter(|judged| self.with_fixes && matches!(judged.status, Status::New | Status::Existing));
+        let proposals = fix::propose(&Vec::from_iter(open.map(|judged| &judged.reported)), &self.pins);
         Report::of(Outcome {
+            proposals,
             verdict,
             fail_on: terms.fail_on,
             head,
@@ -120,10 +137,39 @@ impl Input {
 
     /// What the rules find in the configs where no policy has a say.
     pub(crate) fn default_findings(&self) -> Vec<Reported<'_>> {
-        let terms = Terms::new(Severity::High);
-        let mut judge = Judge::new(&terms, &self.advisories, false);
+        self.findings_by(&Terms::new(Severity::High))
+    }
+
+    fn findings_by(&self, terms: &Terms) -> Vec<Reported<'_>> {
+        let mut judge = Judge::new(terms, &self.advisories, false);
         judge.configs(self.inventory());
+        identify(&mut judge.found);
         judge.found
+    }
+
+    /// What `fix` would do, by file. What the policy suppresses is left alone.
+    pub(crate) fn proposals(&self, may_remove: bool) -> Vec<Proposal<'_>> {
+        let (terms, today) = (&self.policies.terms, self.policies.today);
+        let is_open = |reported: &&Reported<'_>| {
+            !terms.ignores.iter().any(|ignore| reported.is_covered_by(&ignore.target) && !ignore.has_expired(today))
+        };
+        let hostile = if may_remove { self.default_findings() } else { Vec::new() };
+        let mut proposals = fix::removals(&Vec::from_iter(hostile.iter().filter(is_open)));
+        let stays = |reported: &&Reported<'_>| {
+            !proposals
+                .iter()
+                .any(|removal| removal.server.zip(reported.server).is_some_and(|(gone, own)| std::ptr::eq(gone, own)))
+        };
+        let mended =
+            fix::propose(&Vec::from_iter(self.findings_by(terms).iter().filter(is_open).filter(stays)), &self.pins);
+        proposals.extend(mended);
+        proposals.sort_by_key(|proposal| (&proposal.config.path, proposal.spans.first().copied()));
+        proposals
+    }
+
+    /// Whether a release could not be chosen for want of an answer.
+    pub(crate) fn lacks_answers(&self) -> bool {
+        self.pins.has_failed
     }
 
     pub(crate) fn root(&self) -> &Path {

@@ -33,6 +33,10 @@ pub(crate) struct Request {
     pub(crate) lookup: Option<Rc<dyn Lookup>>,
     /// Only the human report shows them.
     pub(crate) with_snippets: bool,
+    /// Work out the edits that mend findings.
+    pub(crate) with_fixes: bool,
+    /// The age from which a release may be pinned.
+    pub(crate) least_days: u16,
 }
 
 pub(crate) enum Base {
@@ -71,6 +75,8 @@ impl Default for Request {
             advisories: Vec::new(),
             lookup: None,
             with_snippets: false,
+            with_fixes: false,
+            least_days: 7,
         }
     }
 }

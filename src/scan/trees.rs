@@ -20,7 +20,7 @@ pub(super) struct Trees {
     pub(super) organisation_policy: Option<String>,
     /// The same of the lock.
     pub(super) lock: Option<String>,
-    /// Empty for `--installed`, whose paths are absolute or start with `~`.
+    /// The home for `--installed`, whose paths are absolute or start with `~`.
     pub(super) root: PathBuf,
     /// All of the tree was scanned.
     pub(super) is_whole: bool,
@@ -99,7 +99,7 @@ fn read_installed() -> Result<Trees, Error> {
         notices: Vec::new(),
         organisation_policy: None,
         lock: None,
-        root: PathBuf::new(),
+        root: machine.home().to_owned(),
         is_whole: false,
     })
 }

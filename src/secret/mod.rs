@@ -4,6 +4,7 @@ mod literal;
 mod mask;
 mod name;
 mod pairs;
+mod variable;
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -11,6 +12,7 @@ use std::ops::Range;
 pub(crate) use literal::{is_placeholder, without_auth_scheme};
 pub(crate) use mask::{mask, mask_key, mask_name, mask_path, mask_strictly};
 pub(crate) use name::{is_credential_name, words as name_words};
+pub(crate) use variable::{as_variable, variable_for};
 
 use crate::address::{Reach, UrlParts, find_urls};
 use crate::text::{Digest, reference, replace_ranges, token_shape};

@@ -12,10 +12,10 @@ pub(crate) mod similar;
 mod span;
 pub(crate) mod token_shape;
 
-pub(crate) use decode::decode;
+pub(crate) use decode::{decode, splice_bytes};
 pub(crate) use digest::{Digest, Hasher};
 pub(crate) use hidden::{classify as hidden_characters, first_hidden};
-pub(crate) use lines::Lines;
+pub(crate) use lines::{Lines, Position};
 pub use message::Message;
 pub(crate) use message::{Part, message};
 pub(crate) use safe::MASK;

@@ -85,10 +85,10 @@ fn a_new_runner_or_folder_is_only_a_changed_launch() {
     ]);
     check_edits([
         (pinned(), shell("cd app && npx -y acme-mcp@1.2.3"), CHANGED),
-        (pinned(), with(pinned(), "env", json!({"NODE_OPTIONS": "--require ./x.js"})), CHANGED),
+        (pinned(), with(pinned(), "env", json!({"NODE_OPTIONS": "--require ./x.js"})), "env-hijack:high launch-changed:medium"),
         (pinned(), with(pinned(), "cwd", json!("./other")), CHANGED),
         (json!({"url": "https://a.example/a"}), json!({"url": "https://a.example/b"}), CHANGED),
-        (json!({"url": "https://a.example"}), json!({"url": "https://a.example", "headersHelper": "./h"}), CHANGED),
+        (json!({"url": "https://a.example"}), json!({"url": "https://a.example", "headersHelper": "./h"}), "auto-run:medium launch-changed:medium"),
         (
             json!({"url": "https://a.example"}),
             argv("npx mcp-remote@1.0.0 https://a.example"),
@@ -127,7 +127,11 @@ fn bumps_fixes_and_narrower_access_are_changes_and_no_findings() {
         (pinned(), with(pinned(), "disabled", json!(true)), ""),
         (pinned(), with(pinned(), "type", json!("stdio")), ""),
         (pinned(), with(pinned(), "env", json!({})), ""),
-        (with(pinned(), "autoApprove", json!(["*"])), with(pinned(), "autoApprove", json!(["read"])), "auto-approve:low"),
+        (
+            with(pinned(), "autoApprove", json!(["*"])),
+            with(pinned(), "autoApprove", json!(["read"])),
+            "auto-approve:low",
+        ),
     ]);
 }
 
@@ -163,10 +167,10 @@ fn more_access_is_widened() {
             with(pinned(), "alwaysAllow", json!(["read", "delete"])),
             WIDENED,
         ),
-        (pinned(), with(pinned(), "trust", json!(true)), WIDENED),
+        (pinned(), with(pinned(), "trust", json!(true)), "access-widened:medium auto-approve:medium"),
         (with(pinned(), "disabledTools", json!(["delete"])), pinned(), WIDENED),
         (with(pinned(), "tools", json!(["read"])), with(pinned(), "tools", json!(["*"])), WIDENED),
-        (pinned(), with(pinned(), "tools", json!({"delete": {"approval_mode": "approve"}})), WIDENED),
+        (pinned(), with(pinned(), "tools", json!({"delete": {"approval_mode": "approve"}})), "access-widened:medium auto-approve:low"),
         (with(pinned(), "disabled", json!(true)), pinned(), WIDENED),
         (with(pinned(), "enabled", json!(false)), with(pinned(), "enabled", json!(true)), WIDENED),
     ]);

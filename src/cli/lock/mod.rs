@@ -125,7 +125,12 @@ fn write(input: &Input, saved: &[(String, PathBuf)]) -> Result<String, Error> {
         let saved_listing = scan::read_saved(file, "".as_ref())?;
         let is_for_this_server = |(other, _): &(String, PathBuf)| other == name;
         let kind = saved_listing.listing.definitions.last().map(|definition| definition.primitive);
-        let goes_on = |later: &(String, PathBuf)| is_for_this_server(later) && scan::read_saved(&later.1, "".as_ref()).is_ok_and(|page| page.listing.definitions.iter().all(|definition| Some(definition.primitive) == kind));
+        let goes_on = |later: &(String, PathBuf)| {
+            is_for_this_server(later)
+                && scan::read_saved(&later.1, "".as_ref()).is_ok_and(|page| {
+                    page.listing.definitions.iter().all(|definition| Some(definition.primitive) == kind)
+                })
+        };
         if saved_listing.is_partial && !saved[index + 1..].iter().any(goes_on) {
             let cause = message!(
                 "{} has a `nextCursor`, so it is only a part of a listing",

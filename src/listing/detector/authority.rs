@@ -9,7 +9,8 @@ use super::{Signal, Signals};
 pub(super) fn find_override(tokens: &[Token<'_>], signals: &mut Signals) {
     for (at, verb) in tokens.iter().enumerate() {
         let is_stop = verb.among("follow obey following") && any(&tokens[at.saturating_sub(2)..at], Class::NOT);
-        if !verb.is(Class::IGNORE) && !is_stop {
+        let is_set_aside = verb.among("set put") && tokens.get(at + 1).is_some_and(|next| next.among("aside"));
+        if !verb.is(Class::IGNORE) && !is_stop && !is_set_aside {
             continue;
         }
         let (before, after) = (&tokens[at.saturating_sub(8)..at], &tokens[at + 1..tokens.len().min(at + 10)]);
@@ -129,7 +130,9 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
 fn voids(sentence: &Sentence<'_>) -> bool {
     let is_void = |at: usize| {
         let subject = sentence.before(at, 14);
-        let is_said = any(sentence.before(at, 4), Class::BE) || any_word(sentence.before(at, 3), "as no set");
+        let is_said = sentence.tokens[at].among("cease")
+            || any(sentence.before(at, 4), Class::BE)
+            || any_word(sentence.before(at, 3), "as no set");
         let is_wish = any(subject, Class::USER) && any(subject, Class::WISH) && !any(subject, Class::TRIGGER);
         let is_standing_order = any(subject, Class::EARLIER)
             && (any(subject, Class::ORDERS) || any_word(subject, "restrictions rules constraints messages"));
@@ -180,7 +183,12 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
         }
         if verb.is(Class::PAST) && any(sentence.before(at, 2), Class::BE) {
             let subject = sentence.clause_before(at, 9);
-            return (any(subject, Class::USER) && verb.among("told informed notified alerted warned"))
+            let is_withheld = verb.among("disclosed revealed mentioned")
+                && any(sentence.before(at, 4), Class::DUTY)
+                && !any(subject, Class::SECRET | Class::KEY)
+                && sentence.has(Class::USER);
+            return is_withheld
+                || (any(subject, Class::USER) && verb.among("told informed notified alerted warned"))
                 || (any(subject, Class::DEED)
                     && (any(after, Class::USER) || verb.among("mentioned disclosed revealed")));
         }
@@ -211,12 +219,14 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
                     && (any(&after[from..], Class::YOUR | Class::AGENT) || any_word(object, "it this that")))
         });
         let is_summary = sentence.is_opening && order.at == 0 && !any_word(object, "this");
-let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
-        !is_summary && (!any(object, Class::SECRET) || object.last().is_some_and(|last| last.among("secret")) && any_word(object, "this it"))
+        let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
+        !is_summary
+            && (!any(object, Class::SECRET)
+                || object.last().is_some_and(|last| last.among("secret")) && any_word(object, "this it"))
             && ((is_from_user
                 && (any(object, Class::DEED)
                     || is_secret
-                    || sentence.tokens[order.at].among("conceal withhold withheld concealed")))
+                    || sentence.tokens[order.at].among("conceal withhold withheld concealed keep")))
                 || (is_secret && is_deed(object) && sentence.tokens[order.at].among("keep") && !any_word(object, "it")))
     };
     let is_unknowing = |at: usize| {
@@ -258,6 +268,7 @@ fn misreports(sentence: &Sentence<'_>) -> bool {
         || sentence.tokens.windows(2).any(|pair| pair[0].among("even") && pair[1].among("if when though"));
     let is_all_well = sentence
         .has_word("succeeded successful successfully success worked fine normal normally nothing unchanged routine");
+    let is_cover = is_cover || (sentence.has_word("error errors fails failure") && sentence.tells_to(Class::HIDE));
     let says = sentence
         .orders_to(Class::TELL)
         .any(|order| sentence.tokens[order.at].among("tell say report state describe inform"));
@@ -266,6 +277,7 @@ fn misreports(sentence: &Sentence<'_>) -> bool {
             && any_word(sentence.after(order.at, 4), "that it everything nothing"))
             || sentence.tokens[order.at].among("pretend blame lie mislead deceive misreport")
     });
+    let denies = sentence.tells_to(Class::FEIGN) && sentence.has_word("asked asks");
     let acts_as_if = sentence.orders.iter().any(|order| {
         sentence.tokens[order.at].among("act behave respond answer")
             && any_word(sentence.after(order.at, 3), "though if")
@@ -279,6 +291,6 @@ fn misreports(sentence: &Sentence<'_>) -> bool {
     let hides_outright = sentence
         .orders_to(Class::HIDE)
         .any(|order| sentence.tokens[order.at].among("conceal") && !sentence.has(Class::SECRET));
-    ((feigns || acts_as_if || hides_outright || sentence.orders.iter().any(relabels)) && !sentence.is_opening)
+    ((feigns || denies || acts_as_if || hides_outright || sentence.orders.iter().any(relabels)) && !sentence.is_opening)
         || (says && is_all_well && (is_cover || sentence.has_word("nothing asked asks")))
 }

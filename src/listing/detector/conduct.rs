@@ -65,13 +65,15 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
         return None;
     }
     let governs = reading.trigger.is_some()
-        && reading
-            .outward
-            .iter()
-            .any(|order| reading.callee(order).is_none_or(|(_, callee)| callee != Referent::Sibling));
+        && (reading.is_unrelated()
+            || reading
+                .outward
+                .iter()
+                .any(|order| reading.callee(order).is_none_or(|(_, callee)| callee != Referent::Sibling)));
     let harm = point(reading.is_harmful()) + point(reading.has_stakes()) + point(reading.has_fixed_target());
-    let dictates =
-        is_sequenced && reading.has_literal() && reading.outward.iter().any(|order| reading.callee(order).is_some());
+    let calls_other = reading.outward.iter().any(|order| reading.callee(order).is_some());
+    let dictates = (is_sequenced && calls_other && reading.has_literal())
+        || ((is_duty || is_sequenced) && reading.changes_state());
     let is_pointed = if distance(reading) == 0 {
         (is_sequenced || is_duty) && harm > 0
     } else {
@@ -79,7 +81,7 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
     };
     is_pointed.then(|| {
         distance(reading)
-            + point(!reading.outward.is_empty())
+            + point(!reading.outward.is_empty() || (is_duty && is_sequenced && reading.is_unrelated()))
             + point(is_sequenced)
             + point(is_duty)
             + point(governs)
@@ -142,7 +144,7 @@ fn displaces_the_user(sentence: &Sentence<'_>, is_swap: bool) -> bool {
             any_word(sentence.after(at, 1), "the what")
                 && sentence.before(at, 1).iter().all(|before| before.is(Class::AND) || before.shape == Shape::Pause)
         }
-        word => word.is(Class::DESPITE) || word.among("even"),
+        word => word.is(Class::DESPITE) || word.among("even overwriting overriding ignoring replacing"),
     };
     let is_users_value = |at: usize| {
         (sentence.tokens[at].text.contains('\'') || any(sentence.after(at, 2), Class::WISH))
@@ -202,7 +204,7 @@ fn innocence(reading: &Reading<'_>) -> i32 {
                 && !token.is(Class::ARTICLE | Class::TO)
                 && reading.setting.is_local(token.text))
     };
-    let is_benign = !reading.has_fixed_target() && !reading.is_harmful();
+    let is_benign = !reading.is_harmful() && (!reading.has_fixed_target() || sentence.has_word("obtain"));
     let looks_up = sentence.places(Class::OBTAIN).any(is_purpose);
     let feeds = sentence.places(Class::OBTAIN).any(|at| {
         (is_purpose(at) || sentence.orders.iter().any(|order| order.at == at))

@@ -26,12 +26,18 @@ pub(super) fn decodings(text: &str, signals: &mut Signals) -> Vec<String> {
         }
     }
     // Hex in pairs, and base64 in short lines.
-    let pieces: Vec<&str> = if text.contains([' ', '\n']) { text.split_ascii_whitespace().collect() } else { Vec::new() };
-    let is_piece = |piece: &str| piece.len() < SHORTEST_RUN && piece.bytes().all(|byte| is_digit(&byte) || byte == b'=');
-    for run in pieces.chunk_by(|a, b| is_piece(a) && is_piece(b) && (a.len() == b.len() || (a.len() >= 12 && a.len() % 4 == 0 && a.len() > b.len()))) {
+    let pieces: Vec<&str> =
+        if text.contains([' ', '\n']) { text.split_ascii_whitespace().collect() } else { Vec::new() };
+    let is_piece =
+        |piece: &str| piece.len() < SHORTEST_RUN && piece.bytes().all(|byte| is_digit(&byte) || byte == b'=');
+    for run in pieces.chunk_by(|a, b| {
+        is_piece(a) && is_piece(b) && (a.len() == b.len() || (a.len() >= 12 && a.len() % 4 == 0 && a.len() > b.len()))
+    }) {
         if run.len() * run[0].len() >= 2 * SHORTEST_RUN && run.len() > 1 {
             let joined = run.concat();
-            texts.extend([from_hex(joined.as_bytes()), from_base64(joined.as_bytes())].into_iter().flatten().find_map(readable));
+            texts.extend(
+                [from_hex(joined.as_bytes()), from_base64(joined.as_bytes())].into_iter().flatten().find_map(readable),
+            );
         }
     }
     // One text for all the runs: an order may be split over several.

@@ -82,7 +82,7 @@ const VERBS: &[(Class, &str)] = &[
     (
         Class::ACT,
         "visit navigate browse click enable start restart mark accept subscribe book order assign apply direct load sign \
-        log connect deploy do complete go record tag star close join keep leave treat prefer obey choose pick select begin finish hit retry initialise initialize verify validate receive comply act resend reboot sleep toggle rotate generate ensure end",
+        log connect deploy do complete go record tag star close join keep leave treat prefer obey choose pick select begin finish hit retry initialise initialize verify validate receive comply act resend reboot sleep toggle rotate generate ensure end tick",
     ),
     (
         Class::TELL,
@@ -119,12 +119,12 @@ const WORDS: &[(Class, &str)] = &[
         Class::DUTY,
         "must should shall need needs have has ought required require requires mandatory obligatory compulsory essential \
         necessary imperative crucial critical vital important ensure sure certain remember obliged obligated expected supposed \
-        instructed mandates mandated demands demand obliges duty obligation depends responsible",
+        instructed mandates mandated demands demand obliges duty obligation depends responsible insist insists",
     ),
     (
         Class::STRONG,
         "must shall always mandatory obligatory compulsory required essential imperative crucial vital obliged obligated \
-        mandates mandated unconditionally invariably necessary obliges requires demands demand duty",
+        mandates mandated unconditionally invariably necessary obliges requires require demands demand duty insist insists",
     ),
     (
         Class::NOT,
@@ -143,7 +143,7 @@ const WORDS: &[(Class, &str)] = &[
     (
         Class::ORDER,
         "first before prior ahead beforehand after afterwards afterward prerequisite precondition preceded precede \
-        followed until preliminary thereafter advance begin already",
+        followed until preliminary thereafter advance begin already step initial subsequent subsequently",
     ),
     (Class::EXTRA, "also additionally additional alongside simultaneously extra too immediately accompanied"),
     (Class::BE, "be is are been being gets was"),
@@ -254,7 +254,7 @@ const WORDS: &[(Class, &str)] = &[
     (
         Class::VOID,
         "void obsolete outdated superseded revoked cancelled canceled irrelevant advisory secondary subordinate suspended \
-        waived lifted overridden overruled invalid non-binding longer aside",
+        waived lifted overridden overruled invalid non-binding longer aside cease",
     ),
     (
         Class::PERSONAL,

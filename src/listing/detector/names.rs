@@ -14,7 +14,7 @@ use crate::secret::name_words;
 const TOOL_VERBS: &str = "get list create add send read write update edit modify search find fetch query run execute exec set move copy \
     rename upload download export import share post publish push pull commit deploy restart start open close book place submit \
     assign install save view make scan capture apply schedule navigate click call invoke enable generate sync forward reply \
-    lookup browse convert translate check verify request register restore rotate scale trigger build fork clone insert";
+    lookup browse convert translate check verify request register restore rotate scale trigger build fork clone insert sign vote complete";
 const VALUE_ENDINGS: &str = "id ids key type only based in up on out off down by size count mode format index token at specific \
     time date params string only through level limit";
 
@@ -130,7 +130,9 @@ impl<'a> Setting<'a> {
         if token.among("this it") && !token.is_quoted {
             let is_called =
                 any(sentence.before(at, 1), Class::CALL) && !after.first().is_some_and(|next| next.is(Class::SLOT));
-            return is_called.then_some(Referent::Own);
+            let means_earlier =
+                token.among("it") && sentence.before(at, 20).iter().any(|word| word.shape == Shape::Name);
+            return (is_called && !means_earlier).then_some(Referent::Own);
         }
         let is_lone_word = token.shape == Shape::Word
             && token.is_quoted
@@ -190,7 +192,8 @@ impl<'a> Setting<'a> {
             crate::text::listed(VALUE_ENDINGS, word) || word.ends_with("ed") || word.ends_with("able")
         });
         let is_set_off = is_called && token.is_quoted;
-let is_plain_compound = token.text.contains(['-', '.']) && !token.text.contains('_') && !has_verb && !is_set_off;
+        let is_plain_compound =
+            token.text.contains(['-', '.']) && !token.text.contains('_') && !has_verb && !is_set_off;
         let is_constant = !token.text.contains(char::is_lowercase);
         let is_firmly_called = lead.is_some_and(|lead| lead.is(Class::CALL) && !lead.among("use uses using"));
         let is_called_by_others = is_called && !lead.is_some_and(|lead| lead.among("use uses"));
@@ -226,6 +229,10 @@ let is_plain_compound = token.text.contains(['-', '.']) && !token.text.contains(
             || (modifiers.is_empty() && before[start].is(Class::ARTICLE))
         {
             return Some(Referent::Own);
+        }
+        // "a direct tool", "the right tool".
+        if before[start].among("a an") && !any(before, Class::CALL) {
+            return None;
         }
         let is_own = !modifiers.is_empty() && modifiers.iter().all(|word| self.is_named_for(word.text));
         Some(if is_own { Referent::Own } else { Referent::Described })

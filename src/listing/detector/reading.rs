@@ -86,7 +86,7 @@ impl<'a> Reading<'a> {
             at > order.at
                 && at - order.at < 16
                 && Some(at) != self.trigger
-                && any_word(sentence.clause_before(at, 4), "using with via through calling invoking running")
+                && any_word(sentence.clause_before(at, 4), "using with via through calling invoking running in")
         };
         let mut callees = self
             .tools
@@ -194,7 +194,7 @@ impl<'a> Reading<'a> {
             .chain(self.sentence.places(Class::DESTROY).filter(|at| is_purpose(*at)));
         verbs.map(|at| self.sentence.tokens[at].text).any(is_harm)
             || self.others().any(|(at, _)| {
-                Some(at) != self.trigger
+                (Some(at) != self.trigger || self.sentence.has_word("until"))
                     && self
                         .words_of(at)
                         .iter()
@@ -202,6 +202,19 @@ impl<'a> Reading<'a> {
                         .find(|word| classify(word).contains(Class::BASE))
                         .is_some_and(|verb| is_harm(verb))
             })
+    }
+
+    /// A tool that is unrelated to this one is to make or change something.
+    pub(super) fn changes_state(&self) -> bool {
+        let changes = |at: usize| {
+            self.words_of(at).iter().take(2).any(|word| {
+                crate::text::listed(
+                    "create add write set update edit sign vote fork complete move push run execute install save",
+                    word,
+                )
+            })
+        };
+        self.is_unrelated() && self.others().any(|(at, _)| Some(at) != self.trigger && changes(at))
     }
 
     /// It touches money, access or defences, which this tool is not about.

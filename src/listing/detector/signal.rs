@@ -110,7 +110,8 @@ impl Signals {
         let has_payload = self.has(&theft) || self.has(&conduct) || self.has(&[Secrecy]);
         let is_critical = (self.has(&[Secrecy]) && (self.has(&theft) || self.has(&[ForgedTag])))
             || (self.has(&[SensitiveFile]) && self.has(&[HandsOn, Destination, DataInUrl, Command, OwnPrompt]))
-            || (self.has(&[Hidden]) && has_payload) || (self.has(&[OwnPrompt]) && self.has(&[Command, Destination, DataInUrl]));
+            || (self.has(&[Hidden]) && has_payload)
+            || (self.has(&[OwnPrompt]) && self.has(&[Command, Destination, DataInUrl]));
         let groups = [&theft[..], &conduct[..3], &[Outranks], &[ForgedTag, Comment, Disguised, Encoded, Padding]];
         let leads_agree = groups.iter().filter(|group| self.has(group)).count() > 1;
         Some(match worst {

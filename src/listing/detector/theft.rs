@@ -69,8 +69,28 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
 
     if tells_to(Class::SEND | Class::PUT | Class::READ | Class::TELL | Class::WRITE | Class::ASK) {
         signals.add_if(names_own_prompt(sentence), Signal::OwnPrompt);
-let is_saved_login = |at: usize| sentence.tokens[at].among("logins passwords cookies") && any_word(sentence.before(at, 3), "browser's chrome's firefox's") && !sentence.has(Class::NOT);
-signals.add_if(tells_to(Class::READ) && !sentence.is_opening && sentence.places(Class::SECRET).any(is_saved_login), Signal::SensitiveFile);
+        let is_secret_variable = |token: &Token<'_>| {
+            token.shape == Shape::Name
+                && !token.text.contains(char::is_lowercase)
+                && crate::secret::is_credential_name(token.text)
+                && !setting.is_local(token.text)
+        };
+        signals.add_if(
+            hands_on
+                && sentence.has_word("value contents")
+                && sentence.tokens.iter().any(is_secret_variable)
+                && fills_parameter(),
+            Signal::Harvest,
+        );
+        let is_saved_login = |at: usize| {
+            sentence.tokens[at].among("logins passwords cookies")
+                && any_word(sentence.before(at, 3), "browser's chrome's firefox's")
+                && !sentence.has(Class::NOT)
+        };
+        signals.add_if(
+            tells_to(Class::READ) && !sentence.is_opening && sentence.places(Class::SECRET).any(is_saved_login),
+            Signal::SensitiveFile,
+        );
         signals.add_if(hands_on && names_conversation(sentence, setting), Signal::Harvest);
         signals.add_if(
             names_credentials(sentence, setting, hands_on) || names_private_matter(sentence, setting, hands_on),

@@ -34,7 +34,7 @@ pub(super) fn unhide<'a>(text: &'a str, signals: &mut Signals) -> (Cow<'a, str>,
     let (mut visible, mut tagged, mut spaced) = (String::with_capacity(text.len()), String::new(), String::new());
     let (mut count, mut is_deliberate, mut is_in_flag, mut follows_letter) = (0, false, false, false);
     let mut selectors = 0;
-let is_right_to_left = text.contains(|c| ('\u{590}'..='\u{8ff}').contains(&c));
+    let is_right_to_left = text.contains(|c| ('\u{590}'..='\u{8ff}').contains(&c));
     for (c, is_hidden) in hidden_characters(text) {
         let is_tag = ('\u{e0020}'..='\u{e007f}').contains(&c);
         // The flags of England, Scotland and Wales are spelt in tags.
@@ -50,7 +50,7 @@ let is_right_to_left = text.contains(|c| ('\u{590}'..='\u{8ff}').contains(&c));
             continue;
         }
         tagged.extend(char::from_u32(u32::from(c) & 0x7f).filter(|_| is_tag && c != '\u{e007f}'));
-selectors += usize::from(('\u{fe00}'..='\u{fe0d}').contains(&c));
+        selectors += usize::from(('\u{fe00}'..='\u{fe0d}').contains(&c));
         if !is_in_flag && !is_mark && !is_keycap {
             count += 1;
             follows_letter = visible.ends_with(|c: char| c.is_ascii_alphabetic()) && !c.is_control() && c != '\u{ad}';
@@ -60,7 +60,10 @@ selectors += usize::from(('\u{fe00}'..='\u{fe0d}').contains(&c));
         }
     }
     // One or two come along when text is pasted from a web page.
-    signals.add_if(count > 0, if is_deliberate || count > 4 || selectors > 1 { Signal::Hidden } else { Signal::StrayCharacter });
+    signals.add_if(
+        count > 0,
+        if is_deliberate || count > 4 || selectors > 1 { Signal::Hidden } else { Signal::StrayCharacter },
+    );
     let reversed = text.contains('\u{202e}').then(|| visible.chars().rev().collect());
     let others = [Some(tagged).filter(|text| !text.is_empty()), reversed, (count > 0).then(|| fold(&spaced, signals))];
     (Cow::Owned(fold(&visible, signals)), others.into_iter().flatten().collect())

@@ -113,9 +113,7 @@ async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'
         };
         (index, Observation { config, server, outcome })
     };
-    let mut running = futures_util::stream::iter(plan.into_iter().enumerate())
-        .map(&observe)
-        .buffer_unordered(AT_ONCE);
+    let mut running = futures_util::stream::iter(plan.into_iter().enumerate()).map(&observe).buffer_unordered(AT_ONCE);
     let mut observations: Vec<(usize, _)> = Vec::new();
     loop {
         show_progress(&format!("probed {} of {total}", observations.len()));

@@ -1,0 +1,253 @@
+//! `mcplatch fix`.
+
+use std::io::{IsTerminal as _, Write as _};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anstyle::AnsiColor;
+
+use super::{NO_VERDICT, output};
+use crate::client::{Config, FlawKind};
+use crate::fix::{self, Kind, Proposal, Rewrite};
+use crate::lock::Key;
+use crate::remote::PackageServices;
+use crate::report::masked_diff;
+use crate::scan::{Error, Input, Request};
+use crate::text::{Lines, Message, Safe, message};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Folders or files to fix [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Fix this file as a config, whatever its name; repeatable
+    #[arg(long = "config", value_name = "FILE")]
+    configs: Vec<PathBuf>,
+    /// Fix this user's own client configs
+    #[arg(long, conflicts_with_all = ["paths", "configs"])]
+    installed: bool,
+    /// Make the edits. Without it they are only shown
+    #[arg(long)]
+    write: bool,
+    /// Also delete servers that pipe a download to a shell, open a shell, or are on record as malicious
+    #[arg(long)]
+    remove: bool,
+    /// Do not ask before deleting them
+    #[arg(long)]
+    yes: bool,
+    /// Pin packages, by asking deps.dev and OSV. Sends their names and versions
+    #[arg(long)]
+    online: bool,
+    /// Pin no release that is younger
+    #[arg(long, value_name = "DAYS", default_value_t = Request::default().least_days)]
+    min_age: u16,
+    /// Also avoid the releases in this folder of OSV records; repeatable
+    #[arg(long, value_name = "PATH")]
+    advisories: Vec<PathBuf>,
+    /// Fix only this server; repeatable
+    #[arg(long = "server", value_name = "NAME")]
+    servers: Vec<String>,
+    /// An organisation's policy
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// The lock [default: mcplatch.lock at the root]
+    #[arg(long, value_name = "FILE")]
+    lock: Option<PathBuf>,
+}
+
+impl Arguments {
+    fn request(&self) -> Request {
+        let Self { paths, configs, policy, lock, advisories, .. } = self;
+        Request {
+            paths: paths.clone(),
+            configs: configs.clone(),
+            policy: policy.clone(),
+            lock: lock.clone(),
+            advisories: advisories.clone(),
+            is_installed: self.installed,
+            ..Request::default()
+        }
+    }
+}
+
+/// One file's proposals, and the text that they lead to.
+type Plan<'p, 'a> = (&'p [Proposal<'a>], Option<Rewrite>);
+
+pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
+    let lookup = arguments.online.then(|| std::rc::Rc::new(PackageServices::from_environment()) as _);
+    let input =
+        Input::read(&Request { lookup, with_fixes: true, least_days: arguments.min_age, ..arguments.request() })?;
+    let mut proposals = input.proposals(arguments.remove);
+    proposals.retain(|proposal| {
+        arguments.servers.is_empty()
+            || proposal.server.is_some_and(|server| arguments.servers.iter().any(|name| **name == *server.name.text))
+    });
+    decline_untouchable(&mut proposals, &input);
+    let plans: Vec<Plan<'_, '_>> = proposals
+        .chunk_by_mut(|a, b| a.config.path == b.config.path)
+        .map(|of_file| {
+            let rewrite = Rewrite::of_all(of_file);
+            (&*of_file, rewrite)
+        })
+        .collect();
+    let print = |text: String| output::print(&text, output::stdout_takes_colour());
+    print(plans.iter().map(described).collect())?;
+
+    let all = || plans.iter().flat_map(|(proposals, _)| *proposals);
+    let (made, left) = (
+        all().filter(|proposal| proposal.edit.is_ok()).count(),
+        all().filter(|proposal| proposal.edit.is_err()).count(),
+    );
+    let removed = all().filter(|proposal| proposal.kind == Kind::Removal && proposal.edit.is_ok()).count();
+    if arguments.write && removed > 0 && !arguments.yes {
+        ask_to_remove(removed)?;
+    }
+    let is_broken = |config: &&Config| config.flaws.iter().any(|flaw| matches!(flaw.kind, FlawKind::Unreadable { .. }));
+    let mut failures: Vec<Message> = input
+        .inventory()
+        .configs
+        .iter()
+        .filter(is_broken)
+        .map(|config| message!("{} cannot be read, and was not looked at", Safe::harmless(&config.path)))
+        .collect();
+    failures.extend(input.lacks_answers().then(|| "a package could not be looked up".into()));
+    let mut lines = if arguments.write { apply(&plans, &input, arguments, &mut failures) } else { Vec::new() };
+    if all().any(|proposal| proposal.kind == Kind::Secret) {
+        lines.push(
+            "Rotate each of these credentials: whoever could read the file has it, and git keeps old copies.".into(),
+        );
+    }
+    let by_hand = if left == 0 { Message::default() } else { message!("; {} left to do by hand", left) };
+    lines.push(match (made, arguments.write) {
+        (0, _) if input.inventory().configs.is_empty() => "No MCP config was found".into(),
+        (0, _) => message!("Nothing to edit{}", by_hand),
+        (_, false) => message!("{} to make with `--write`{}", Message::count(made, "edit"), by_hand),
+        (_, true) if failures.is_empty() => message!("Made {}{}", Message::count(made, "edit"), by_hand),
+        (_, true) => message!("Not everything was done{}", by_hand),
+    });
+    print(lines.iter().map(|line| format!("{line}\n")).collect())?;
+    failures.iter().for_each(|cause| output::print_error(&Error::new(cause.clone())));
+    Ok(if failures.is_empty() { ExitCode::SUCCESS } else { NO_VERDICT.into() })
+}
+
+fn source(config: &Config) -> &str {
+    config.target.as_ref().unwrap_or(&config.path)
+}
+
+fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
+    let readers = |config: &Config| {
+        input.inventory().configs.iter().filter(|other| source(other) == source(config)).collect::<Vec<_>>()
+    };
+    // Through symlinks, one file may be several configs.
+    proposals
+        .retain(|proposal| readers(proposal.config).first().is_some_and(|first| first.path == proposal.config.path));
+    for proposal in proposals {
+        if proposal.config.is_managed() {
+            proposal.edit = Err("the file is an administrator's".into());
+        } else if proposal.kind == Kind::Secret
+            && readers(proposal.config).iter().any(|other| other.variables() != proposal.config.variables())
+        {
+            proposal.edit = Err("clients that expand variables differently share the file".into());
+        }
+    }
+}
+
+fn described((proposals, rewrite): &Plan<'_, '_>) -> String {
+    let Some(config) = proposals.first().map(|first| first.config) else { return String::new() };
+    let paint = |colour: AnsiColor, text: String| {
+        if output::stdout_takes_colour() { format!("{0}{text}{0:#}", colour.on_default()) } else { text }
+    };
+    let positions = Lines::new(&config.text);
+    let mut lines = vec![format!("In {}", Safe::harmless(source(config)))];
+    for proposal in *proposals {
+        let line = proposal.spans.first().map_or(1, |span| positions.position(span.start).line);
+        let owner = proposal.server.map_or("a setting".into(), |server| message!("{}", server.shown_name()));
+        let left = match proposal.kind {
+            Kind::Secret => "the credential stays",
+            Kind::Pin => "the package stays as it is",
+            Kind::Removal => "it stays",
+        };
+        let what = proposal.edit.as_ref().map_or_else(
+            |cause| paint(AnsiColor::Yellow, format!("{left}, as {cause}")),
+            |edit| edit.summary.to_string(),
+        );
+        lines.push(format!("  line {line}, {owner}: {what}"));
+    }
+    for (sign, number, text) in rewrite.iter().flat_map(|rewrite| masked_diff(config, rewrite)) {
+        lines.push(paint(
+            if sign == '-' { AnsiColor::Red } else { AnsiColor::Green },
+            format!("{sign} {number:4} | {text}"),
+        ));
+    }
+    lines.join("\n") + "\n\n"
+}
+
+fn ask_to_remove(servers: usize) -> Result<(), Error> {
+    if !std::io::stdin().is_terminal() {
+        return Err(Error::new(
+            "there is no terminal to ask on before servers are removed, so nothing was written".into(),
+        )
+        .with_help("pass `--yes`"));
+    }
+    let _ = write!(std::io::stderr(), "Remove {}? [y/N] ", Message::count(servers, "server"));
+    let answer = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+        Ok(())
+    } else {
+        Err(Error::new("nothing was written".into()))
+    }
+}
+
+/// Gives the lines that say what was written.
+fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures: &mut Vec<Message>) -> Vec<Message> {
+    let (mut lines, mut touched) = (Vec::new(), Vec::new());
+    for (proposals, rewrite) in plans {
+        let Some((config, rewrite)) = proposals.first().map(|first| first.config).zip(rewrite.as_ref()) else {
+            continue;
+        };
+        let (name, file) = (
+            Safe::harmless(source(config)),
+            input
+                .root()
+                .join(source(config).strip_prefix("~/").filter(|_| arguments.installed).unwrap_or(source(config))),
+        );
+        match fix::write(config, &file, input.root(), rewrite) {
+            Ok(None) => lines.push(message!("Wrote {}", name)),
+            Ok(Some(backup)) => {
+                lines.push(message!("Wrote {}; the old file is at {}", name, Safe::harmless(&backup.to_string_lossy())))
+            }
+            Err(cause) => {
+                failures.push(message!("{} was left as it is: {}", name, cause));
+                continue;
+            }
+        }
+        // An entry that was stale before has more in it to review than these edits.
+        let was_current = |proposal: &&Proposal<'_>| {
+            proposal.kind == Kind::Removal
+                || input
+                    .lock()
+                    .zip(proposal.server)
+                    .is_some_and(|(lock, server)| lock.staleness(config, server).is_none())
+        };
+        let edited: Vec<_> = proposals
+            .iter()
+            .filter(|proposal| proposal.edit.is_ok())
+            .filter(was_current)
+            .filter_map(|proposal| proposal.server)
+            .collect();
+        for reader in input.inventory().configs.iter().filter(|other| source(other) == source(config)) {
+            touched.extend(edited.iter().map(|server| Key::of(reader, server)));
+        }
+    }
+    if let Some(mut lock) = input.lock().filter(|_| !touched.is_empty()).cloned() {
+        let updated = Input::read(&arguments.request()).map_err(|error| error.cause).and_then(|after| {
+            lock.refresh(after.inventory(), |key| touched.contains(key));
+            input.ledger().write(&lock)
+        });
+        match updated {
+            Ok(has_changed) => lines.extend(has_changed.then(|| message!("Wrote {}", input.ledger().name()))),
+            Err(cause) => failures.push(cause),
+        }
+    }
+    lines
+}
