@@ -13,12 +13,16 @@ use crate::support::{BINARY, PLANTED, Run, Scan, assert_inert};
 
 pub(crate) struct State {
     origin: PathBuf,
+    /// The pull request's merge base and its head.
+    range: [String; 2],
     /// A recursive listing with more entries is truncated.
     pub(crate) tree_limit: usize,
     pub(crate) may_write: bool,
     /// Who the token is; the job's own token is nobody.
     pub(crate) user: Option<&'static str>,
     pub(crate) comments: Vec<Value>,
+    /// The comments on lines, as they were sent.
+    pub(crate) review_comments: Vec<Value>,
     /// Each request's body, with `sarif` unpacked.
     pub(crate) uploads: Vec<Value>,
     polls: usize,
@@ -26,6 +30,23 @@ pub(crate) struct State {
 
 pub(crate) fn comment(id: usize, login: &str, body: &str) -> Value {
     json!({"id": id, "body": body, "user": {"login": login, "type": if login.ends_with("[bot]") { "Bot" } else { "User" }}})
+}
+
+fn paged(request: &Request, all: &[Value]) -> Response {
+    let (items, next) = page(request, all, 30);
+    let (host, route) = (request.header("host"), request.path.split('?').next().unwrap());
+    let link = |next: usize| format!("<http://{host}{route}?per_page=100&page={next}>; rel=\"next\"");
+    next.into_iter().fold(Response::json(200, &json!(items)), |response, next| response.with("link", link(next)))
+}
+
+/// Whether the head's lines from `first` to `last` lie within one hunk.
+fn is_in_a_hunk(patch: &str, first: u64, last: u64) -> bool {
+    let mut hunks = patch.lines().filter_map(|line| line.strip_prefix("@@ ")?.split(' ').nth(1)?.strip_prefix('+'));
+    hunks.any(|hunk| {
+        let (start, length) = hunk.split_once(',').unwrap_or((hunk, "1"));
+        let (start, length): (u64, u64) = (start.parse().unwrap(), length.parse().unwrap());
+        start <= first && first <= last && last < start + length
+    })
 }
 
 impl State {
@@ -58,17 +79,9 @@ impl State {
                     &json!({"merge_base_commit": {"sha": git_text(&self.origin, &["merge-base", base, head])?}}),
                 )
             }
-            ("GET", ["issues", "7", "comments"]) => {
-                let (items, next) = page(request, &self.comments, 30);
-                let link = |next| {
-                    format!(
-                        "<http://{}/api/v3/repos/o/r/issues/7/comments?per_page=100&page={next}>; rel=\"next\"",
-                        request.header("host")
-                    )
-                };
-                next.into_iter()
-                    .fold(Response::json(200, &json!(items)), |response, next| response.with("link", link(next)))
-            }
+            ("GET", ["issues", "7", "comments"]) => paged(request, &self.comments),
+            ("GET", ["pulls", "7", "comments"]) => paged(request, &self.review_comments),
+            ("GET", ["pulls", "7", "files"]) => paged(request, &self.changed_files()?),
             ("GET", ["code-scanning", "sarifs", "u-1"]) => {
                 self.polls += 1;
                 Response::json(200, &json!({"processing_status": if self.polls < 2 { "pending" } else { "complete" }}))
@@ -93,12 +106,41 @@ impl State {
                 ));
                 Response::json(201, &json!({}))
             }
+            ("POST", ["pulls", "7", "reviews"]) => self.review(&request.json())?,
             ("PATCH", ["issues", "comments", id]) => {
                 self.comments.get_mut(id.parse::<usize>().ok()?)?["body"] = request.json()["body"].clone();
                 Response::json(200, &json!({}))
             }
             _ => return None,
         })
+    }
+
+    /// A file that only moved has no `patch`.
+    fn changed_files(&self) -> Option<Vec<Value>> {
+        let diff = git_text(&self.origin, &["diff", "--find-renames", &self.range[0], &self.range[1]])?;
+        let file = |section: &str| {
+            let name = section.lines().next()?.rsplit_once(" b/")?.1;
+            Some(json!({"filename": name, "patch": section.find("\n@@ ").map(|at| &section[at + 1..])}))
+        };
+        Some(diff.split("\ndiff --git ").filter_map(file).collect())
+    }
+
+    /// One comment outside the diff fails the whole review. A review with no event stays pending, so nobody sees it.
+    fn review(&mut self, review: &Value) -> Option<Response> {
+        let (files, comments) = (self.changed_files()?, review["comments"].as_array()?);
+        let is_placed = |comment: &Value| {
+            let file = files.iter().find(|file| file["filename"] == comment["path"]);
+            let patch = file.and_then(|file| file["patch"].as_str()).unwrap_or_default();
+            let last = comment["line"].as_u64().unwrap_or_default();
+            comment["side"] == "RIGHT" && is_in_a_hunk(patch, comment["start_line"].as_u64().unwrap_or(last), last)
+        };
+        if review["commit_id"] != self.range[1].as_str() || !comments.iter().all(is_placed) {
+            return Some(Response::error(422, "Line could not be resolved"));
+        }
+        if review["event"] == "COMMENT" {
+            self.review_comments.extend(comments.iter().cloned());
+        }
+        Some(Response::json(200, &json!({})))
     }
 
     fn tree(&self, id: &str, is_recursive: bool) -> Option<Response> {
@@ -124,13 +166,15 @@ pub(crate) struct Job {
 impl Job {
     /// A `pull_request` run with a read-only token, before anything is checked out.
     pub(crate) fn new(pr: PullRequest, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
-        let (comments, uploads) = Default::default();
+        let (comments, review_comments, uploads) = Default::default();
         let state = State {
             origin: pr.repo.outside("origin"),
+            range: [pr.fork_point.clone(), pr.tip.clone()],
             tree_limit: 100_000,
             may_write: false,
             user: None,
             comments,
+            review_comments,
             uploads,
             polls: 0,
         };
