@@ -1,4 +1,5 @@
 ARG BUILDER=rust:1.95-bookworm
+ARG LIVE_BASE=node:22-bookworm-slim
 
 FROM ${BUILDER} AS build
 # GitLab runs a job's script with the image's own sh and grep.
@@ -25,6 +26,21 @@ RUN touch src/main.rs \
     && cp target/*-unknown-linux-gnu/release/mcplatch /bin/busybox /out/bin/ \
     && for applet in $(/bin/busybox --list); do [ -e "/out/bin/$applet" ] || ln -s busybox "/out/bin/$applet"; done \
     && cp /etc/ssl/certs/ca-certificates.crt /out/etc/ssl/certs/
+
+FROM build AS build-live
+RUN cargo build --release --locked --target "$(uname -m)-unknown-linux-gnu" \
+    && cp target/*-unknown-linux-gnu/release/mcplatch /out/bin/
+
+# `--target live`: for `probe` and `proxy`, with what most servers need to start.
+FROM ${LIVE_BASE} AS live
+RUN command -v uv || (apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates git python3 python3-pip \
+    && pip install --no-cache-dir --break-system-packages uv==0.13.15 \
+    && rm -r /var/lib/apt/lists)
+COPY --from=build-live /out/bin/mcplatch /usr/local/bin/
+COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mcplatch/
+WORKDIR /src
+ENTRYPOINT ["/usr/local/bin/mcplatch"]
 
 # The last stage is the default: the build that has no code to start a process.
 FROM scratch AS static

@@ -62,6 +62,10 @@ mod live;
 #[doc(hidden)]
 pub mod cli;
 
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzz;
+
 pub use finding::Severity;
 pub use gate::{Status, Verdict};
 pub use listing::{Op, Stretch};

@@ -1,5 +1,8 @@
 //! The `mcplatch` binary.
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     mcplatch::cli::main()
 }

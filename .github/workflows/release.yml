@@ -107,6 +107,8 @@ jobs:
           docker build --tag "$IMAGE:$TAG-$ARCHITECTURE" \
             --build-arg "MCPLATCH_SOURCE=$GITHUB_REPOSITORY@$TAG" --build-arg "MCPLATCH_IMAGE=$IMAGE:$TAG" \
             --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
+          docker build --target live --tag "$IMAGE:$TAG-live-$ARCHITECTURE" \
+            --build-arg "MCPLATCH_SOURCE=$GITHUB_REPOSITORY@$TAG" --build-arg "MCPLATCH_IMAGE=$IMAGE:$TAG" .
           docker run --rm --read-only --network none -v "$PWD:/src:ro" "$IMAGE:$TAG-$ARCHITECTURE"
       - name: Push
         env:
@@ -114,6 +116,7 @@ jobs:
         run: |
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           docker push "$IMAGE:$TAG-$ARCHITECTURE"
+          docker push "$IMAGE:$TAG-live-$ARCHITECTURE"
 
   publish:
     name: Attest, tag and publish
@@ -142,6 +145,7 @@ jobs:
           (cd dist && sha256sum mcplatch-* >SHA256SUMS)
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
           docker buildx imagetools create --tag "$IMAGE:$TAG" --tag "$IMAGE:latest" "$IMAGE:$TAG-amd64" "$IMAGE:$TAG-arm64"
+          docker buildx imagetools create --tag "$IMAGE:$TAG-live" "$IMAGE:$TAG-live-amd64" "$IMAGE:$TAG-live-arm64"
           digest=$(docker buildx imagetools inspect "$IMAGE:$TAG" --format '{{json .Manifest}}' | jq -r .digest)
           echo "digest=$digest" >>"$GITHUB_OUTPUT"
       - uses: actions/attest-build-provenance@v3

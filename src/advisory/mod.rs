@@ -82,6 +82,14 @@ fn built_in() -> &'static Advisories {
     })
 }
 
+/// Most packages are in no record, and then the feed need not be parsed.
+fn is_in_feed(package: &str) -> bool {
+    static NAMES: OnceLock<std::collections::HashSet<String>> = OnceLock::new();
+    let loosely = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "-");
+    let names = || FEED.split("\"name\":").skip(1).filter_map(|rest| rest.split('"').nth(1)).map(loosely).collect();
+    NAMES.get_or_init(names).contains(&loosely(package))
+}
+
 impl Advisories {
     pub(crate) fn add(&mut self, record: Record) {
         for name in record.package_names().filter(|_| record.withdrawn.is_none()) {
@@ -99,7 +107,7 @@ impl Advisories {
     pub(crate) fn of(&self, release: &Release) -> Vec<Match<'_>> {
         let version = release.version.as_ref().or_else(|| self.answers.current.get(release));
         let mut matches: Vec<Match<'_>> = Vec::new();
-        for source in [built_in(), self] {
+        for source in is_in_feed(&release.name).then(built_in).into_iter().chain([self]) {
             for record in source.by_name.get(&release.name).into_iter().flatten().map(|&index| &source.added[index]) {
                 let is_known = matches.iter().any(|known| known.record.is_alias_of(record));
                 if !is_known && record.affects(release, version.map(String::as_str)) {

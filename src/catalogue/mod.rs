@@ -48,7 +48,10 @@ pub(crate) fn gather<'a>(
     lock: Option<&'a LockFile>,
     saved: &'a [Saved],
     observations: &'a [Observation<'a>],
+    base: &[Advertised<'_>],
 ) -> Vec<Advertised<'a>> {
+    // A server may have lost its last inline tool.
+    let keeps_empty = base.iter().any(|old| old.source == Source::Inline);
     let own = |config: &'a Config, server: &'a Server, source, listing| Advertised {
         config,
         server,
@@ -66,7 +69,7 @@ pub(crate) fn gather<'a>(
     for (config, server) in
         inventory.configs.iter().flat_map(|config| config.servers.iter().map(move |server| (config, server)))
     {
-        let inline = Some(Listing::inline(server)).filter(|listing| !listing.is_empty());
+        let inline = Some(Listing::inline(server)).filter(|listing| keeps_empty || !listing.is_empty());
         all.extend(inline.map(|listing| own(config, server, Source::Inline, Cow::Owned(listing))));
         all.extend(locked(config, server).map(|(file, span, listing)| Advertised {
             file,

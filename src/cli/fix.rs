@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anstyle::AnsiColor;
 
 use super::{NO_VERDICT, output};
+use crate::client::installed::is_managed;
 use crate::client::{Config, FlawKind};
 use crate::fix::{self, Kind, Proposal, Rewrite};
 use crate::lock::Key;
@@ -77,6 +78,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let lookup = arguments.online.then(|| std::rc::Rc::new(PackageServices::from_environment()) as _);
     let input =
         Input::read(&Request { lookup, with_fixes: true, least_days: arguments.min_age, ..arguments.request() })?;
+    input.require_servers(&arguments.servers)?;
     let mut proposals = input.proposals(arguments.remove);
     proposals.retain(|proposal| {
         arguments.servers.is_empty()
@@ -134,6 +136,10 @@ fn source(config: &Config) -> &str {
     config.target.as_ref().unwrap_or(&config.path)
 }
 
+fn on_disk(config: &Config, input: &Input) -> PathBuf {
+    input.root().join(source(config).strip_prefix("~/").filter(|_| config.is_users_own).unwrap_or(source(config)))
+}
+
 fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
     let readers = |config: &Config| {
         input.inventory().configs.iter().filter(|other| source(other) == source(config)).collect::<Vec<_>>()
@@ -142,7 +148,7 @@ fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
     proposals
         .retain(|proposal| readers(proposal.config).first().is_some_and(|first| first.path == proposal.config.path));
     for proposal in proposals {
-        if proposal.config.is_managed() {
+        if is_managed(&on_disk(proposal.config, input)) {
             proposal.edit = Err("the file is an administrator's".into());
         } else if proposal.kind == Kind::Secret
             && readers(proposal.config).iter().any(|other| other.variables() != proposal.config.variables())
@@ -205,12 +211,7 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
         let Some((config, rewrite)) = proposals.first().map(|first| first.config).zip(rewrite.as_ref()) else {
             continue;
         };
-        let (name, file) = (
-            Safe::harmless(source(config)),
-            input
-                .root()
-                .join(source(config).strip_prefix("~/").filter(|_| arguments.installed).unwrap_or(source(config))),
-        );
+        let (name, file) = (Safe::harmless(source(config)), on_disk(config, input));
         match fix::write(config, &file, input.root(), rewrite) {
             Ok(None) => lines.push(message!("Wrote {}", name)),
             Ok(Some(backup)) => {

@@ -43,6 +43,8 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+// Only the chosen command's options are built.
+#[command(defer = true)]
 enum Command {
     /// Scan MCP configs, and compare them with a base
     Scan(scan::Arguments),

@@ -71,6 +71,7 @@ impl Options {
             lock: self.lock.clone(),
             base,
             with_snippets: self.destinations.wants(Format::Human),
+            with_parts: self.destinations.wants(Format::Cyclonedx),
             with_fixes: self.destinations.wants(Format::Sarif),
             ..self.judging.request()?
         })
@@ -80,6 +81,8 @@ impl Options {
     pub(super) fn finish(&self, mut report: Report, is_quiet: bool, published: Result<(), Error>) -> ExitCode {
         report.narrow(&self.servers, self.severity);
         let written = self.destinations.write(&report, is_quiet).inspect_err(print_error);
+        // The process ends before freeing it would.
+        let report = std::mem::ManuallyDrop::new(report);
         ExitCode::from(match (report.verdict, published.inspect_err(print_error).and(written)) {
             (Verdict::Fail, _) => 1,
             (Verdict::Pass, Ok(())) => 0,

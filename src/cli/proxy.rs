@@ -11,7 +11,7 @@ use crate::scan::Error;
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Stand in front of this HTTP server
-    #[arg(long, value_name = "URL", conflicts_with = "command", required_unless_present = "command")]
+    #[arg(long, value_name = "URL", conflicts_with = "command")]
     target: Option<String>,
     /// With --target: an address and a port, or a port on loopback
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:9000", value_parser = address, conflicts_with = "command")]
@@ -55,6 +55,11 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 pub(super) fn run(arguments: Arguments) -> Result<ExitCode, Error> {
     let Arguments { target, listen, origins, enforce, log, policy, lock, server_name, client_id, command } = arguments;
     let options = Options { log, policy, lock, server_name, client_id, enforces: enforce };
+    if target.is_none() && command.is_empty() {
+        return Err(
+            Error::new("there is no server to stand before".into()).with_help("give `-- COMMAND…` or `--target URL`")
+        );
+    }
     let Some(target) = target else { return proxy::wrap(&command, &options).map(ExitCode::from) };
     // Not through clap, which would repeat the value.
     let target = url::Url::parse(&target).ok().filter(|url| matches!(url.scheme(), "http" | "https"));

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::options::Options;
-use crate::scan::{Base, Error, Request, scan};
+use crate::scan::{Base, Error, Input, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,7 +23,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     if let Base::Staged { is_hook, .. } = &mut request.base {
         *is_hook = arguments.hook;
     }
-    let report = scan(&request)?;
+    // The process ends before freeing it would.
+    let report = std::mem::ManuallyDrop::new(Input::read(&request)?).report(&[]);
     let is_quiet = arguments.hook && !report.has_news();
     Ok(arguments.options.finish(report, is_quiet, Ok(())))
 }

@@ -146,11 +146,16 @@ impl Config {
 
     /// How this file takes a value from the environment.
     pub(crate) fn variables(&self) -> Variables {
-        // In `.mcp.json`, `servers` is Visual Studio's key, and what that expands is not documented. Nor is it of Gemini's agents.
+        // In `.mcp.json`, `servers` is Visual Studio's key, and what that expands is not documented. Nor is it of Gemini's agents, or of Continue's JSON.
         let is_visual_studio =
             self.path.ends_with(".mcp.json") && self.documents.iter().any(|root| root.get("servers").is_some());
-        let is_documented =
-            |client: &&Client| !is_visual_studio && (client.id != "gemini" || self.syntax != Some(Syntax::FrontMatter));
+        let is_documented = |client: &&Client| {
+            !is_visual_studio
+                && !matches!(
+                    (client.id, self.syntax),
+                    ("gemini", Some(Syntax::FrontMatter)) | ("continue", Some(Syntax::Json))
+                )
+        };
         self.client.filter(is_documented).map_or(Variables::Unknown, |client| client.variables)
     }
 
@@ -164,18 +169,6 @@ impl Config {
             Slot::Other => listed("gemini qwen cline opencode", client),
             _ => false,
         }
-    }
-
-    /// An administrator's, which is not ours to edit.
-    pub(crate) fn is_managed(&self) -> bool {
-        let (path, name) = (self.path.trim_start_matches('~'), crate::text::path::file_name(&self.path));
-        let places = ["/etc/", "/private/etc/", "/ProgramData/", "/Program Files/", "/Library/Application Support/"];
-        let is_system_wide = places.iter().any(|place| path.trim_start_matches("C:").starts_with(place))
-            && !self.path.starts_with("~/Library");
-        self.is_users_own
-            && (is_system_wide
-                || name.starts_with("managed")
-                || ["/GeminiCli/", "Support/ClaudeCode/"].iter().any(|part| path.contains(part)))
     }
 
     /// How to keep the variable `name` out of this file.

@@ -214,3 +214,21 @@ fn children(folder: &Path, wanted: &str) -> Vec<PathBuf> {
     found.sort();
     found
 }
+
+/// Whether `file` is an administrator's, by its name or its place.
+pub(crate) fn is_managed(file: &Path) -> bool {
+    let path = file.canonicalize().as_deref().unwrap_or(file).to_string_lossy().replace('\\', "/");
+    let is_system_wide = ["/etc/", "/private/etc/", "/Library/"].iter().any(|place| path.starts_with(place));
+    let places = [
+        "/etc/claude-code/",
+        "/etc/gemini-cli/",
+        "/etc/codex/",
+        "/ProgramData/",
+        "/Program Files/",
+        "/GeminiCli/",
+        "Support/ClaudeCode/",
+    ];
+    is_system_wide
+        || places.iter().any(|place| path.contains(place))
+        || ["managed-", "managed_"].iter().any(|start| crate::text::path::file_name(&path).starts_with(start))
+}

@@ -29,7 +29,7 @@ pub(crate) struct Server {
     pub(crate) largest_script: usize,
     pub(crate) flaws: Vec<Flaw>,
     pub(super) entries: Vec<Node>,
-    pub(super) endpoints: std::cell::OnceCell<Vec<super::Endpoint>>,
+    pub(super) endpoints: std::sync::OnceLock<Vec<super::Endpoint>>,
     /// Waiting for `finish`, when the environment is known.
     pub(super) command_lines: Vec<CommandLine>,
 }
@@ -65,17 +65,17 @@ impl Server {
         Self {
             name,
             scope,
-            stands_under: Vec::new(),
+            stands_under: Vec::with_capacity(1),
             fields: Vec::new(),
-            launches: Vec::new(),
+            launches: Vec::with_capacity(1),
             helpers: Vec::new(),
             urls: Vec::new(),
             proxy_options: Vec::new(),
             scripts: Vec::new(),
             largest_script: 0,
             flaws: Vec::new(),
-            entries: Vec::new(),
-            endpoints: std::cell::OnceCell::new(),
+            entries: Vec::with_capacity(1),
+            endpoints: std::sync::OnceLock::new(),
             command_lines: Vec::new(),
         }
     }

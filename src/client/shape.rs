@@ -64,7 +64,7 @@ impl Layout {
         for root in documents {
             layout.document(root, candidate);
         }
-        layout.servers.iter_mut().for_each(Server::finish);
+        crate::parallel::map(&mut layout.servers, Server::finish);
         layout
     }
 

@@ -2,6 +2,7 @@ use jsonc_parser::common::{Range, Ranged};
 use jsonc_parser::errors::ParseErrorKind;
 use jsonc_parser::{CollectOptions, ParseOptions, ast};
 
+use super::json_builder::Builder;
 use super::{DEEPEST, Member, Node, ParseError, Value, unquoted};
 use crate::text::{Span, Spanned};
 
@@ -20,6 +21,10 @@ const JSONC: ParseOptions = ParseOptions {
 };
 
 pub(super) fn parse(text: &str) -> Result<Option<Node>, ParseError> {
+    if let Some(root) = Builder::new(text).document() {
+        return Ok(Some(root));
+    }
+    // Only the crate's own parser says what is wrong.
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(|error| {
         let at = error.range().start;
         match error.kind() {

@@ -2,6 +2,7 @@
 
 mod front_matter;
 mod json;
+mod json_builder;
 mod node;
 mod second_reader;
 mod toml;

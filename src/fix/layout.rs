@@ -191,6 +191,8 @@ impl Layout<'_> {
             range = before.len()..self.next_line(range.end);
         } else if self.text[..range.end].ends_with(',') {
             range.end = self.text.len() - after.len();
+        } else if before.ends_with(',') && self.splices.last().is_none_or(|last| last.range.end <= before.len()) {
+            range.start = before.len();
         }
         self.splice(range, "");
     }

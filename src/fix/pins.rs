@@ -9,12 +9,15 @@ use super::operation::Operation;
 use super::{Edit, Kind, Proposal};
 use crate::advisory::{Advisories, Lookup, Published, Release, Version, releases};
 use crate::client::{Inventory, Server};
-use crate::launch::{Action, Package, Step};
+use crate::launch::{Action, Launch, Package, Step};
 use crate::rule::Reported;
-use crate::text::{Message, Safe, listed, message};
+use crate::text::{Message, Safe, Span, Spanned, listed, message, replace_ranges};
 
 /// The releases of one package that are asked about before it is given up.
 const MOST_CANDIDATES: usize = 10;
+/// Of a name within one command line.
+const MOST_PLACES: usize = 16;
+const MARK: &str = "mcplatch-mark";
 
 /// By what a launch asks for, range included: the release to pin, or why there is none.
 #[derive(Default)]
@@ -127,14 +130,34 @@ impl Chooser<'_> {
         })
     }
 
+    /// Where a record names only the last release that it holds for: the first later one that no known record does.
+    fn next_clear(&mut self, release: &Release) -> Choice {
+        let parse = |version: &str| Version::parse(release.ecosystem, version);
+        let current = release.version.as_deref().and_then(parse);
+        let later = self
+            .lookup
+            .history(release)
+            .map_err(|cause| self.failure(&cause))?
+            .into_iter()
+            .map(|published| published.version);
+        let later = later.filter(|version| {
+            parse(version).is_some_and(|version| version.is_stable() && Some(&version) > current.as_ref())
+        });
+        let clear = later.filter(|version| {
+            self.advisories.of(&Release { version: Some(version.clone()), ..release.clone() }).is_empty()
+        });
+        clear.min_by_key(|version| parse(version)).ok_or_else(|| NO_FIX.into())
+    }
+
     fn first_fixed(&mut self, release: &Release) -> Choice {
         let mut release = release.clone();
         for round in 0..MOST_CANDIDATES {
-            let fixes: Option<Vec<String>> = self.fixes(&release, round == 0)?.into_iter().collect();
-            match fixes.ok_or(NO_FIX)?.into_iter().max_by_key(|version| Version::parse(release.ecosystem, version)) {
-                Some(later) => release.version = Some(later),
-                None => return Ok(release.version.unwrap_or_default()),
+            let fixes = self.fixes(&release, round == 0)?;
+            if fixes.is_empty() {
+                return Ok(release.version.unwrap_or_default());
             }
+            let named = fixes.into_iter().flatten().max_by_key(|version| Version::parse(release.ecosystem, version));
+            release.version = Some(named.map_or_else(|| self.next_clear(&release), Ok)?);
         }
         Err(NO_FIX.into())
     }
@@ -194,7 +217,10 @@ fn edit(entry: &Server, step: &Step, package: &Package, version: &str) -> Option
     let value =
         entry.fields.iter().flat_map(|field| field.value.scalars()).find(|value| value.span == step.word.span)?;
     let written = &*step.word.written;
-    let part = find_word(&value.text, written, step.program.as_str())?;
+    let is_twin = |other: &&Step| other.word.span == step.word.span && other.word.written == step.word.written;
+    let twins_before =
+        entry.commands().flat_map(|launch| &launch.steps).filter(is_twin).position(|twin| std::ptr::eq(twin, step))?;
+    let part = find_word(&value.text, written, twins_before)?;
     let request = package.version.as_deref().unwrap_or_default();
     let stem = written.strip_suffix(request)?.trim_end_matches(['@', ' ']);
     let is_at = package.ecosystem.as_str() == "npm" || written[stem.len()..].starts_with('@');
@@ -207,17 +233,18 @@ fn edit(entry: &Server, step: &Step, package: &Package, version: &str) -> Option
         .then(|| Edit { summary, operations: vec![Operation::Replace { scalar: value.span, part, text }] })
 }
 
-/// The first place where `word` stands by itself, after its runner if that is in the text too.
-fn find_word(text: &str, word: &str, runner: &str) -> Option<Range<usize>> {
+/// Where `word` stands as the package of a step, after `twins_before` other steps that name it.
+fn find_word(text: &str, word: &str, twins_before: usize) -> Option<Range<usize>> {
     let is_apart = |c: Option<char>| c.is_none_or(|c| c.is_whitespace() || "\"'=;&|()".contains(c));
-    let places = |word: &str| {
-        text.match_indices(word)
-            .map(|(at, found)| at..at + found.len())
-            .filter(|place| {
-                is_apart(text[..place.start].chars().next_back()) && is_apart(text[place.end..].chars().next())
-            })
-            .collect::<Vec<_>>()
+    let places = text.match_indices(word).map(|(at, found)| at..at + found.len());
+    let places: Vec<_> = places
+        .filter(|place| is_apart(text[..place.start].chars().next_back()) && is_apart(text[place.end..].chars().next()))
+        .take(MOST_PLACES)
+        .collect();
+    // A place is a package's if a change to it changes what is fetched.
+    let is_package = |place: &&Range<usize>| {
+        let marked = Spanned::new(replace_ranges(text, [((*place).clone(), MARK)]), Span::at(0));
+        Launch::of_hook(&marked, &[]).steps.iter().filter_map(package_of).any(|package| package.name == MARK)
     };
-    let start = places(runner).first().map_or(0, |runner| runner.end);
-    places(word).into_iter().find(|place| place.start >= start)
+    if places.len() == 1 { places.first() } else { places.iter().filter(is_package).nth(twins_before) }.cloned()
 }

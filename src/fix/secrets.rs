@@ -60,6 +60,9 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
                 client,
                 field
             )))),
+            (_, Some("claude-code")) => proposals.push(proposal(Err(
+                "`servers` is Visual Studio's key, and that is not known to expand variables in this file".into(),
+            ))),
             (_, Some(client)) => {
                 proposals.push(proposal(Err(message!("{} is not known to expand variables in this file", client))))
             }
@@ -68,15 +71,24 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
             ))),
         }
     }
-    proposals.extend(by_name.into_iter().map(|(server, found)| {
-        Proposal {
-            config,
-            server: Some(server),
-            kind: Kind::Secret,
-            spans: found.iter().map(|found| found.value.span).collect(),
-            edit: through_fields(server, &found, config.syntax == Some(Syntax::Toml))
-                .ok_or_else(|| "its entry has no plain place for the variable's name".into()),
-        }
+    // Such a variable keeps its name, so it can serve only one value.
+    let mut values = HashMap::new();
+    let mut is_taken = |found: &Found<'_>| {
+        found.field.slot == Slot::Env
+            && *values.entry(found.field.key.text.clone()).or_insert_with(|| found.value.text.clone())
+                != found.value.text
+    };
+    proposals.extend(by_name.into_iter().map(|(server, found)| Proposal {
+        config,
+        server: Some(server),
+        kind: Kind::Secret,
+        spans: found.iter().map(|found| found.value.span).collect(),
+        edit: if found.iter().any(&mut is_taken) {
+            Err("another server has a different value under the same variable's name".into())
+        } else {
+            through_fields(server, &found, config.syntax == Some(Syntax::Toml))
+                .ok_or_else(|| "its entry has no plain place for the variable's name".into())
+        },
     }));
     proposals
 }
@@ -248,7 +260,11 @@ fn through_fields(server: &Server, found: &[Found<'_>], is_codex: bool) -> Optio
         }
     }
     Some(Edit {
-        summary: message!("{}, which is to hold the whole value", summary(found, variables.into_iter())),
+        summary: message!(
+            "{}{}",
+            summary(found, variables.into_iter()),
+            if found.iter().any(is_bearer) { " (a token without its `Bearer`)" } else { "" }
+        ),
         operations,
     })
 }

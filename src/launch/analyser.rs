@@ -53,7 +53,8 @@ impl<'a> Analyser<'a> {
     pub(super) fn new(length: usize, configured: &'a [Variable<'a>]) -> Self {
         let budget = 4 * (DEEPEST + 1) * length + (1 << 16);
         Self {
-            steps: Vec::new(),
+            // Most launches have one, and a step is large.
+            steps: Vec::with_capacity(1),
             feeds: Vec::new(),
             registries: Vec::new(),
             limit: None,

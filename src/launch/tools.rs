@@ -1,5 +1,7 @@
 //! The programs that start something else, and how each one's command line is read.
 
+use std::sync::LazyLock;
+
 use super::Ecosystem::{self, Go, Npm, NuGet, PyPi};
 use super::options::{Options, Scan};
 use super::{Word, network, shell};
@@ -256,9 +258,22 @@ fn unnumbered(program: &str) -> &str {
     program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
 }
 
+/// In the table's order.
+fn rows(program: &str) -> impl Iterator<Item = &'static Tool> {
+    static BY_NAME: LazyLock<Vec<(&str, &Tool)>> = LazyLock::new(|| {
+        let mut rows: Vec<_> =
+            TOOLS.iter().flat_map(|tool| tool.programs.split(' ').map(move |name| (name, tool))).collect();
+        rows.sort_by_key(|(name, _)| *name);
+        rows
+    });
+    let name = unnumbered(program);
+    let from_first = &BY_NAME[BY_NAME.partition_point(|(known, _)| *known < name)..];
+    from_first.iter().take_while(move |(known, _)| *known == name).map(|(_, tool)| *tool)
+}
+
 /// The tool that `words` invoke, and its options.
 pub(super) fn find(program: &str, words: &[Word]) -> Option<(&'static Tool, Scan)> {
-    TOOLS.iter().filter(|tool| listed(tool.programs, unnumbered(program))).find_map(|tool| {
+    rows(program).find_map(|tool| {
         let mut scan = Scan::from(1);
         tool.options.scan(words, &mut scan);
         for spellings in tool.subcommands {
@@ -274,11 +289,9 @@ pub(super) fn find(program: &str, words: &[Word]) -> Option<(&'static Tool, Scan
 
 /// Whether `program` is one whose arguments say what really runs.
 pub(crate) fn is_launcher(program: &str) -> bool {
-    shell::is_shell(program)
-        || network::is_downloader(program)
-        || TOOLS.iter().any(|tool| listed(tool.programs, unnumbered(program)))
+    shell::is_shell(program) || network::is_downloader(program) || rows(program).next().is_some()
 }
 
 pub(super) fn is_interpreter(program: &str) -> bool {
-    TOOLS.iter().any(|tool| matches!(tool.operand, Operand::Code) && listed(tool.programs, unnumbered(program)))
+    rows(program).any(|tool| matches!(tool.operand, Operand::Code))
 }

@@ -63,6 +63,11 @@ impl Events {
         self.current.raw.len() + self.lines.pending().len()
     }
 
+    /// The whole lines of the event that has not ended yet.
+    pub(super) fn unfinished(&self) -> &[u8] {
+        &self.current.raw
+    }
+
     pub(super) fn next_event(&mut self) -> Option<Event> {
         loop {
             let line = self.lines.up_to(|byte| matches!(byte, b'\n' | b'\r'))?;

@@ -9,6 +9,30 @@ mod rpc;
 
 use crate::text::{Message, message};
 
+/// However a stream is cut, its lines and its events add up to its bytes.
+#[cfg(fuzzing)]
+pub(crate) fn check_framing(bytes: &[u8]) {
+    let (mut lines, mut events, mut of_lines, mut of_events) =
+        (framing::Lines::default(), framing::Events::default(), Vec::new(), Vec::new());
+    for chunk in bytes.chunks(bytes.first().map_or(1, |size| usize::from(*size) + 1)) {
+        lines.push(chunk);
+        events.push(chunk);
+        while let Some(line) = lines.next_line() {
+            rpc::Packet::parse(line)
+                .iter()
+                .flat_map(rpc::Packet::messages)
+                .for_each(|message| drop(rpc::id_of(message)));
+            of_lines.extend_from_slice(line);
+        }
+        of_events.extend(std::iter::from_fn(|| events.next_event()).flat_map(|event| event.raw));
+    }
+    assert!(
+        [&of_lines, lines.pending()].concat() == bytes
+            && bytes.starts_with(&of_events)
+            && of_events.len() + events.pending() == bytes.len()
+    );
+}
+
 fn runtime() -> Result<tokio::runtime::Runtime, Message> {
     tokio::runtime::Builder::new_current_thread()
         .enable_all()

@@ -14,10 +14,10 @@ impl Packet {
     pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         let text = std::str::from_utf8(bytes).ok()?;
         serde_json::from_str::<serde::de::IgnoredAny>(text).ok()?;
-        // Half an emoji is JSON too, as a server that cuts a text short leaves it. Its stand-in is as long.
-        let mended = || text.replace("\\ud", "\\u2").replace("\\uD", "\\u2");
-        let root =
-            document::parse(Syntax::Json, text).or_else(|_| document::parse(Syntax::Json, &mended())).ok()?.pop()?;
+        let root = document::parse(Syntax::Json, text)
+            .or_else(|_| document::parse(Syntax::Json, &without_lone_surrogates(text)))
+            .ok()?
+            .pop()?;
         Some(Self { text: text.to_owned(), root })
     }
 
@@ -28,6 +28,24 @@ impl Packet {
     pub(super) fn messages(&self) -> &[Node] {
         if self.is_batch() { self.root.items() } else { std::slice::from_ref(&self.root) }
     }
+}
+
+/// Half an emoji is JSON too, as a server that cuts a text short leaves it. Its stand-in is as long.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |at: usize| u16::from_str_radix(json.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
+    let (mut lone, mut at) = (Vec::new(), 0);
+    while let Some(offset) = json.as_bytes().get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+        at += offset;
+        at += match (unit(at), unit(at + 6)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
+            (Some(0xd800..=0xdfff), _) => {
+                lone.push((at..at + 6, "\\ufffd"));
+                6
+            }
+            _ => 2,
+        };
+    }
+    crate::text::replace_ranges(json, lone)
 }
 
 /// Equal for two keys that some parser takes for one: Go's ignores letter case.

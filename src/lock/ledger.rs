@@ -16,8 +16,10 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    /// `path` is absolute.
     pub(crate) fn of_project(path: PathBuf) -> Self {
+        // What is pending is found by the path, however it is spelt.
+        let in_real_folder = || Some(Path::new(".").join(path.parent()?).canonicalize().ok()?.join(path.file_name()?));
+        let path = path.canonicalize().ok().or_else(in_real_folder).unwrap_or_else(|| path.clone());
         Self { path, readers: Readers::Anyone, state: store::state_folder() }
     }
 

@@ -1,31 +1,48 @@
 //! Spreads pure work over the cores. The result is in the order of the input, whatever their number.
 
 use std::num::NonZero;
+use std::sync::Mutex;
 
 /// Below this, starting a thread costs more than it saves.
-const FEWEST_ITEMS: usize = 256;
+const FEWEST_ITEMS: usize = 192;
+/// As the main thread has.
+const STACK: usize = 8 << 20;
+/// Each thread takes this many at a time, so that none is left with all the slow ones.
+const BATCH: usize = 64;
 
-pub(crate) fn map<'a, Item: Sync, Output: Send>(
-    items: &'a [Item],
-    work: impl Fn(&'a Item) -> Output + Sync,
+pub(crate) fn map<Item: Send, Output: Send>(
+    items: impl IntoIterator<Item = Item, IntoIter: ExactSizeIterator + Send>,
+    work: impl Fn(Item) -> Output + Sync,
 ) -> Vec<Output> {
+    let items = items.into_iter();
     if items.len() < FEWEST_ITEMS {
-        return items.iter().map(work).collect();
+        return items.map(work).collect();
     }
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
-    let run = |share: &'a [Item]| share.iter().map(&work).collect::<Vec<_>>();
-    std::thread::scope(|scope| {
-        let mut shares = items.chunks(items.len().div_ceil(cores));
-        let own = shares.next().unwrap_or_default();
-        let threads: Vec<_> =
-            shares.map(|share| (share, std::thread::Builder::new().spawn_scoped(scope, move || run(share)))).collect();
-        let mut outputs = run(own);
-        for (share, thread) in threads {
-            outputs.extend(match thread {
-                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                Err(_) => run(share),
-            });
-        }
-        outputs
-    })
+    let queue = Mutex::new((0, items));
+    let next_batch = || {
+        let (number, items) = &mut *queue.lock().ok()?;
+        *number += 1;
+        Some((*number, items.take(BATCH).collect::<Vec<_>>())).filter(|(_, batch)| !batch.is_empty())
+    };
+    let run = || {
+        std::iter::from_fn(next_batch)
+            .map(|(number, batch)| (number, batch.into_iter().map(&work).collect()))
+            .collect::<Vec<(usize, Vec<Output>)>>()
+    };
+    let mut batches = std::thread::scope(|scope| {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get).min(8);
+        // Where a thread cannot be had, the others do its share.
+        let threads: Vec<_> = (1..cores)
+            .filter_map(|_| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, run).ok())
+            .collect();
+        let mut batches = run();
+        batches.extend(
+            threads
+                .into_iter()
+                .flat_map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))),
+        );
+        batches
+    });
+    batches.sort_unstable_by_key(|(number, _)| *number);
+    batches.into_iter().flat_map(|(_, outputs)| outputs).collect()
 }

@@ -1,6 +1,6 @@
 //! How one policy lets through what another did not.
 
-use glob::Pattern;
+use super::Pattern;
 
 use super::{KnownRule, Policy, ProxyRule, Set, leniency};
 use crate::finding::Severity;

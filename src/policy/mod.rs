@@ -2,12 +2,13 @@
 
 mod loosening;
 mod parse;
+mod pattern;
 mod terms;
 
-use glob::{MatchOptions, Pattern};
 use jiff::civil::Date;
 pub(crate) use loosening::loosenings;
 pub(crate) use parse::Mistake;
+use pattern::Pattern;
 pub(crate) use terms::Terms;
 
 use crate::address::HostPattern;
@@ -126,8 +127,7 @@ impl Ignore {
 
 /// A pattern that fits a folder covers all within it.
 fn covers_path(pattern: &Pattern, file: &str) -> bool {
-    let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
-    path::ancestors(file).any(|path| !path.is_empty() && pattern.matches_with(path, options))
+    path::ancestors(file).any(|path| !path.is_empty() && pattern.matches(path))
 }
 
 /// How much gets through at a threshold: `never` lets the most.

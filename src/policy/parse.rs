@@ -1,6 +1,6 @@
 //! Reads `mcplatch.toml`. Nothing unknown is passed over, since a misspelt key would be a gate left open.
 
-use glob::Pattern;
+use super::pattern::{Against, Pattern};
 
 use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target, Webhook, WebhookFormat};
 use crate::address::HostPattern;
@@ -88,20 +88,21 @@ fn level(node: &Node, none_word: &'static str) -> Parsed<Set<Option<Severity>>> 
     Ok(Set { value: Severity::ALL.into_iter().find(|severity| severity.as_str() == word), span: node.span })
 }
 
-fn compile(text: &str, span: Span) -> Parsed<Pattern> {
-    // Matching tries each wildcard at each place.
-    if text.matches('*').count() > 12 {
-        return Err(mistake(span, "this pattern has more than 12 wildcards", "split it into several"));
-    }
-    Pattern::new(text).map_err(|error| mistake(span, "this is not a valid pattern", error.msg))
+fn compile(text: &str, against: Against, span: Span) -> Parsed<Pattern> {
+    Pattern::new(text, against).ok_or_else(|| mistake(span, "this is not a valid pattern", "close each `[` and `{`"))
 }
 
 fn pattern(node: &Node) -> Parsed<Pattern> {
-    compile(string(node)?, node.span)
+    compile(string(node)?, Against::Name, node.span)
+}
+
+/// Some servers ignore the letter case of a tool's name.
+fn denial(node: &Node) -> Parsed<Pattern> {
+    compile(string(node)?, Against::NameInAnyCase, node.span)
 }
 
 fn path_pattern(node: &Node) -> Parsed<Pattern> {
-    compile(string(node)?.replace('\\', "/").trim_start_matches("./").trim_matches('/'), node.span)
+    compile(string(node)?.replace('\\', "/").trim_start_matches("./").trim_matches('/'), Against::Path, node.span)
 }
 
 fn host(node: &Node) -> Parsed<HostPattern> {
@@ -126,7 +127,7 @@ fn approval(node: &Node) -> Parsed<Pattern> {
         "script" => name.trim_start_matches("./").to_owned(),
         _ => name.to_owned(),
     };
-    compile(&format!("{kind}:{name}"), node.span)
+    compile(&format!("{kind}:{name}"), Against::Name, node.span)
 }
 
 fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
@@ -176,12 +177,12 @@ fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
 }
 
 fn proxy_rule(node: &Node) -> Parsed<ProxyRule> {
-    let mut rule = ProxyRule { client: compile("*", node.span)?, allow: None, deny: Vec::new() };
+    let mut rule = ProxyRule { client: compile("*", Against::Name, node.span)?, allow: None, deny: Vec::new() };
     for member in table(node)? {
         match key(member, &["client", "allow", "deny"])? {
             "client" => rule.client = pattern(&member.value)?,
             "allow" => rule.allow = Some(each(&member.value, "a list of strings", pattern)?),
-            _ => rule.deny = each(&member.value, "a list of strings", pattern)?,
+            _ => rule.deny = each(&member.value, "a list of strings", denial)?,
         }
     }
     Ok(rule)
@@ -192,7 +193,7 @@ fn webhook(node: &Node) -> Parsed<Webhook> {
     for member in table(node)? {
         let (name, value) = (key(member, &["url", "format", "send"])?, &member.value);
         match name {
-            "url" => url = url::Url::parse(string(value)?).ok().filter(|url| url.scheme().starts_with("http")),
+            "url" => url = url::Url::parse(string(value)?).ok().filter(|url| matches!(url.scheme(), "http" | "https")),
             "format" => format = Some(one_of(name, string(value)?, value.span, &["json", "slack", "discord"])?),
             _ => send = Some(one_of("choice", string(value)?, value.span, &["all", "flagged"])?),
         }

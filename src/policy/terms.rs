@@ -1,6 +1,6 @@
 //! What a scan is judged by: the organisation's policy, the repository's and the flags, in that order.
 
-use glob::Pattern;
+use super::Pattern;
 
 use super::{Ignore, Policy, covers_path, leniency};
 use crate::address::{Address, HostPattern};

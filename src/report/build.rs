@@ -37,6 +37,7 @@ pub(crate) struct Outcome<'a> {
     pub(crate) acceptance: HowToAccept,
     pub(crate) notices: Vec<Message>,
     pub(crate) with_snippets: bool,
+    pub(crate) with_parts: bool,
 }
 
 impl Report {
@@ -74,10 +75,7 @@ impl Report {
             outcome.notices.push("no MCP config was found, so nothing was checked".into());
         }
         let files = files(&outcome);
-        let scores = Scores::of(&outcome.findings);
-        let mut servers: Vec<Server> =
-            configs.iter().flat_map(|config| servers(config, &scores, outcome.observations)).collect();
-        servers.sort_by_key(|server| server.score);
+        let servers = servers(&configs, &outcome);
         let mut changes: Vec<Change> = outcome
             .comparison
             .changes
@@ -124,11 +122,16 @@ fn files(outcome: &Outcome<'_>) -> Vec<File> {
     outcome.head.configs.iter().chain(outcome.saved.iter().map(|saved| &saved.file)).map(file).chain(excluded).collect()
 }
 
-fn servers(config: &Config, scores: &Scores, observations: &[Observation<'_>]) -> Vec<Server> {
-    let file = Safe::harmless(&config.path);
-    let mut sorted: Vec<&client::Server> = config.servers.iter().collect();
-    sorted.sort_by_key(|server| server.key());
-    let server = |server: &client::Server| {
+/// The worst first.
+fn servers(configs: &[&Config], outcome: &Outcome<'_>) -> Vec<Server> {
+    let (scores, observations, with_parts) = (Scores::of(&outcome.findings), outcome.observations, outcome.with_parts);
+    let mut all = Vec::new();
+    for config in configs {
+        let start = all.len();
+        all.extend(config.servers.iter().map(|server| (*config, server)));
+        all[start..].sort_by_key(|(_, server)| server.key());
+    }
+    let mut servers = crate::parallel::map(all, |(config, server)| {
         let (score, grade) = scores.score_and_grade(server);
         Server {
             score,
@@ -138,16 +141,17 @@ fn servers(config: &Config, scores: &Scores, observations: &[Observation<'_>]) -
                 .find(|seen| std::ptr::eq(seen.server, server))
                 .and_then(Observation::answer)
                 .map(Probe::of),
-            parts: parts::of(server),
-            file: file.clone(),
+            parts: if with_parts { parts::of(server) } else { Vec::new() },
+            file: Safe::harmless(&config.path),
             scope: server.key().0.map(Safe::harmless),
             name: server.shown_name(),
             transport: server.transport(),
             runs: server.runs(),
             fingerprint: server.fingerprint().labelled(),
         }
-    };
-    sorted.into_iter().map(server).collect()
+    });
+    servers.sort_by_key(|server| server.score);
+    servers
 }
 
 fn change(change: &change::Change<'_>) -> Change {

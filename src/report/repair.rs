@@ -1,13 +1,13 @@
 //! Edits as a report may carry them, and as `fix` shows them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::snippet::Snippets;
 use crate::client::Config;
-use crate::fix::{Kind, Proposal, Rewrite};
+use crate::fix::{Edit, Kind, Proposal, Rewrite, Splice};
 use crate::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidden};
 
 /// Each costs a parse of its file.
@@ -36,28 +36,29 @@ pub(crate) struct Suggestion {
 
 /// By a finding's file and span, and by whether it is about a secret.
 pub(super) fn repairs<'a>(proposals: &[Proposal<'a>]) -> HashMap<(&'a str, Span, bool), Repair> {
-    let small = proposals.iter().filter(|proposal| proposal.edit.is_ok() && proposal.config.text.len() <= LARGEST_FILE);
-    let keyed = |proposal: &Proposal<'a>| {
-        Some((
-            (proposal.config.path.as_str(), *proposal.spans.first()?, proposal.kind == Kind::Secret),
-            repair(proposal)?,
-        ))
-    };
-    small.take(MOST_REPAIRS).filter_map(keyed).collect()
+    let mut groups: BTreeMap<_, (&Config, Vec<&Edit>)> = BTreeMap::new();
+    for proposal in proposals.iter().filter(|proposal| proposal.config.text.len() <= LARGEST_FILE) {
+        let Some((edit, span)) = proposal.edit.as_ref().ok().zip(proposal.spans.first()) else { continue };
+        let key = (proposal.config.path.as_str(), *span, proposal.kind == Kind::Secret);
+        groups.entry(key).or_insert_with(|| (proposal.config, Vec::new())).1.push(edit);
+    }
+    groups
+        .into_iter()
+        .take(MOST_REPAIRS)
+        .filter_map(|(key, (config, edits))| Some((key, repair(config, &edits)?)))
+        .collect()
 }
 
-fn repair(Proposal { config, edit, .. }: &Proposal<'_>) -> Option<Repair> {
-    let edit = edit.as_ref().ok()?;
-    let rewrite = Rewrite::of(config, [edit]).filter(|rewrite| {
-        rewrite.splices.iter().all(|splice| !splice.copies_file && first_hidden(&splice.text, &['\r', '\n']).is_none())
-    })?;
+fn repair(config: &Config, edits: &[&Edit]) -> Option<Repair> {
+    let is_fit = |splice: &Splice| !splice.copies_file && first_hidden(&splice.text, &['\r', '\n']).is_none();
+    let rewrite = Rewrite::of(config, edits.iter().copied()).filter(|rewrite| rewrite.splices.iter().all(is_fit))?;
     let lines = Lines::new(&config.text);
     let replacements = rewrite
         .splices
         .iter()
         .map(|splice| (lines.position(splice.range.start), lines.position(splice.range.end), splice.text.clone()));
     Some(Repair {
-        summary: edit.summary.clone(),
+        summary: Message::list(&Vec::from_iter(edits.iter().map(|edit| edit.summary.clone()))),
         replacements: replacements.collect(),
         suggestion: suggestion(config, &rewrite),
     })

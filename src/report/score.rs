@@ -7,7 +7,7 @@ use crate::finding::Severity;
 use crate::gate::{Judged, Status};
 
 /// By a server's place in memory: the severities that count against it.
-pub(super) struct Scores(HashMap<*const Server, Vec<Severity>>);
+pub(super) struct Scores(HashMap<usize, Vec<Severity>>);
 
 impl Scores {
     pub(super) fn of(findings: &[Judged<'_>]) -> Self {
@@ -16,14 +16,14 @@ impl Scores {
             findings.iter().filter(|judged| matches!(judged.status, Status::New | Status::Existing))
         {
             if let Some(server) = reported.server.filter(|_| !reported.rule.needs_base()) {
-                scores.entry(std::ptr::from_ref(server)).or_default().push(reported.finding.severity);
+                scores.entry(std::ptr::from_ref(server).addr()).or_default().push(reported.finding.severity);
             }
         }
         Self(scores)
     }
 
     pub(super) fn score_and_grade(&self, server: &Server) -> (u8, char) {
-        let severities = self.0.get(&std::ptr::from_ref(server)).map_or(&[][..], Vec::as_slice);
+        let severities = self.0.get(&std::ptr::from_ref(server).addr()).map_or(&[][..], Vec::as_slice);
         let cost = |severity: &Severity| match severity {
             Severity::Critical => 40,
             Severity::High => 20,

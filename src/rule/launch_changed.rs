@@ -66,5 +66,16 @@ fn of_proxy(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
             message,
         )
     });
-    Vec::from_iter(finding)
+    let enforces =
+        |server: &crate::client::Server| server.proxy_options.iter().any(|option| &*option.text == "--enforce");
+    let lapse = (enforces(edit.before.server) && !enforces(edit.after.server)).then(|| {
+        let message = message!("the lock is no longer enforced on {}", edit.after.server.shown_name());
+        Finding::new(
+            context.terms.by_mode(Severity::Medium, Severity::High),
+            edit.after.server.name.span,
+            Subject::of(["enforce"]),
+            message,
+        )
+    });
+    finding.into_iter().chain(lapse).collect()
 }

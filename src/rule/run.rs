@@ -43,6 +43,7 @@ impl<'a, 't> Judge<'a, 't> {
     }
 
     pub(crate) fn configs(&mut self, inventory: &'a Inventory) {
+        let mut entries = Vec::new();
         for config in &inventory.configs {
             self.run(config, None, None, |check, _| {
                 if let Check::Flaw(check) = check {
@@ -51,16 +52,18 @@ impl<'a, 't> Judge<'a, 't> {
                     Vec::new()
                 }
             });
-            let settings = config.settings.iter().map(|setting| (&setting.entry, Some(setting.kind)));
-            for (entry, setting) in config.servers.iter().map(|server| (server, None)).chain(settings) {
-                self.run(config, setting.is_none().then_some(entry), setting, |check, context| match check {
-                    Check::Server(check) if setting.is_none() => check(context, entry),
-                    Check::Entry(check) => check(context, entry),
-                    Check::Flaw(check) => entry.flaws.iter().filter_map(check).collect(),
-                    _ => Vec::new(),
-                });
-            }
+            entries.extend(config.servers.iter().map(|server| (config, server, None)));
+            entries.extend(config.settings.iter().map(|setting| (config, &setting.entry, Some(setting.kind))));
         }
+        let found = crate::parallel::map(entries, |(config, entry, setting)| {
+            self.apply(config, setting.is_none().then_some(entry), setting, |check, context| match check {
+                Check::Server(check) if setting.is_none() => check(context, entry),
+                Check::Entry(check) => check(context, entry),
+                Check::Flaw(check) => entry.flaws.iter().filter_map(check).collect(),
+                _ => Vec::new(),
+            })
+        });
+        self.found.extend(found.into_iter().flatten());
     }
 
     pub(crate) fn changes(&mut self, comparison: &Comparison<'a>, base: &'a Inventory) {
@@ -100,6 +103,18 @@ impl<'a, 't> Judge<'a, 't> {
         setting: Option<SettingKind>,
         apply: impl Fn(&Check, &Context<'_>) -> Vec<Finding>,
     ) {
+        let found = self.apply(config, server, setting, apply);
+        self.found.extend(found);
+    }
+
+    fn apply(
+        &self,
+        config: &'a Config,
+        server: Option<&'a Server>,
+        setting: Option<SettingKind>,
+        apply: impl Fn(&Check, &Context<'_>) -> Vec<Finding>,
+    ) -> Vec<Reported<'a>> {
+        let mut found = Vec::new();
         let Self { terms, advisories, is_base, .. } = *self;
         let context = Context { config, setting, terms, advisories, destinations: &self.destinations, is_base };
         for (rule, check) in self.rules.iter().flat_map(|&rule| rule.checks.iter().map(move |check| (rule, check))) {
@@ -118,7 +133,7 @@ impl<'a, 't> Judge<'a, 't> {
                 debug_assert!(rule.levels.admit(finding.severity, terms.is_strict), "the levels of {rule:?} are stale");
                 let least = (rule.is_binding() || rule.withholds_verdict()).then_some(finding.severity);
                 let severity = terms.severity(rule.id, finding.severity).max(least);
-                self.found.extend(severity.map(|severity| Reported {
+                found.extend(severity.map(|severity| Reported {
                     rule,
                     config,
                     server,
@@ -127,6 +142,7 @@ impl<'a, 't> Judge<'a, 't> {
                 }));
             }
         }
+        found
     }
 }
 

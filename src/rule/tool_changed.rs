@@ -43,7 +43,7 @@ fn check(Drift { advertised, is_first, differences }: &Drift<'_, '_>) -> Vec<Fin
         let finding = Finding::new(Severity::Medium, span, subject, message).about(definition.shown_name());
         match advertised.source {
             Source::Live => Finding { severity: Severity::High, ..finding }
-                .with_help("review it with `mcplatch lock diff`, then run `mcplatch lock approve`".into()),
+                .with_help("review it, then commit the lock that `mcplatch lock approve` or `--update` writes".into()),
             _ => finding,
         }
     };

@@ -77,7 +77,8 @@ fn record_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
 }
 
 fn read_record(file: &Path) -> Result<Record, Error> {
-    let bytes = std::fs::read(file).map_err(|error| Error::of_io("read", file, &error))?;
+    let bytes = crate::snapshot::read_whole(file)
+        .map_err(|error| message!("cannot read {}: {}", Safe::harmless(&file.to_string_lossy()), error.cause()))?;
     serde_json::from_str(&decode(bytes)).map_err(|error| {
         let what = if error.is_data() { "an OSV record" } else { "JSON" };
         Error::new(message!("{} is not {}, at line {}", Safe::harmless(&file.to_string_lossy()), what, error.line()))

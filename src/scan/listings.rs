@@ -38,9 +38,9 @@ impl Locks {
         };
         let of_side = |side: &mut Side| side.own_files.remove(&name).map(|file| parse(file.text)).transpose();
         let head = match outside {
-            Some(path) => {
-                path.exists().then(|| parse(read_whole(path).map(decode).map_err(|error| error.cause()))).transpose()
-            }
+            Some(path) => (path.try_exists().unwrap_or(true))
+                .then(|| parse(read_whole(path).map(decode).map_err(|error| error.cause())))
+                .transpose(),
             None => of_side(&mut trees.head),
         };
         let head = head.map_err(|cause| {

@@ -50,6 +50,7 @@ pub(crate) struct Input {
     pins: Pins,
     with_snippets: bool,
     with_fixes: bool,
+    with_parts: bool,
 }
 
 impl Input {
@@ -73,6 +74,7 @@ impl Input {
             pins,
             with_snippets: request.with_snippets,
             with_fixes: request.with_fixes,
+            with_parts: request.with_parts,
         })
     }
 
@@ -80,8 +82,14 @@ impl Input {
         let Self { trees, policies, advisories, locks, saved, .. } = self;
         let (terms, head, base) = (&policies.terms, self.inventory(), self.base_inventory());
         let comparison = base.map(|base| Comparison::of(base, head)).unwrap_or_default();
-        let advertised = catalogue::gather(head, locks.head.as_ref(), saved, observations);
-        let was_advertised = base.map(|base| catalogue::gather(base, locks.base.as_ref(), &[], &[]));
+        let was_advertised = base.map(|base| catalogue::gather(base, locks.base.as_ref(), &[], &[], &[]));
+        let advertised = catalogue::gather(
+            head,
+            locks.head.as_ref(),
+            saved,
+            observations,
+            was_advertised.as_deref().unwrap_or_default(),
+        );
         let drifts = catalogue::drifts(&advertised, was_advertised.as_deref(), &comparison);
 
         let [mut now, mut before] = [false, true].map(|is_base| Judge::new(terms, advisories, is_base));
@@ -124,14 +132,15 @@ impl Input {
             acceptance: policies.how_to_accept(),
             notices: trees.notices.clone(),
             with_snippets: self.with_snippets,
+            with_parts: self.with_parts,
         })
     }
 
     /// Gives `read` how the definitions differ from the base's, with all their text.
     pub(crate) fn with_drifts(&self, read: impl FnOnce(&[Drift<'_, '_>])) {
         let Some(base) = self.base_inventory() else { return };
-        let [now, before] = [(self.inventory(), &self.locks.head), (base, &self.locks.base)]
-            .map(|(inventory, lock)| catalogue::gather(inventory, lock.as_ref(), &[], &[]));
+        let before = catalogue::gather(base, self.locks.base.as_ref(), &[], &[], &[]);
+        let now = catalogue::gather(self.inventory(), self.locks.head.as_ref(), &[], &[], &before);
         read(&catalogue::drifts(&now, Some(&before), &Comparison::of(base, self.inventory())));
     }
 
@@ -170,6 +179,13 @@ impl Input {
     /// Whether a release could not be chosen for want of an answer.
     pub(crate) fn lacks_answers(&self) -> bool {
         self.pins.has_failed
+    }
+
+    /// A name that matches nothing would leave nothing to do, and pass.
+    pub(crate) fn require_servers(&self, names: &[String]) -> Result<(), Error> {
+        let known = || self.inventory().configs.iter().flat_map(|config| &config.servers);
+        let unknown = names.iter().find(|name| !known().any(|server| *server.name.text == ***name));
+        unknown.map_or(Ok(()), |name| Err(message!("no config has a server named {}", Safe::harmless(name)).into()))
     }
 
     pub(crate) fn root(&self) -> &Path {

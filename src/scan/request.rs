@@ -33,6 +33,8 @@ pub(crate) struct Request {
     pub(crate) lookup: Option<Rc<dyn Lookup>>,
     /// Only the human report shows them.
     pub(crate) with_snippets: bool,
+    /// Only the inventory lists what a server is made of.
+    pub(crate) with_parts: bool,
     /// Work out the edits that mend findings.
     pub(crate) with_fixes: bool,
     /// The age from which a release may be pinned.
@@ -76,6 +78,7 @@ impl Default for Request {
             lookup: None,
             with_snippets: false,
             with_fixes: false,
+            with_parts: false,
             least_days: 7,
         }
     }

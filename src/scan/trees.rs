@@ -8,7 +8,7 @@ use super::{Base, Error, Request};
 use crate::client::installed::Machine;
 use crate::client::{Inventory, Scope};
 use crate::report::BaseOrigin;
-use crate::snapshot::{Commit, Folder, Local, Mounted, ObjectId, ReadError, Remote, Repository, Snapshot};
+use crate::snapshot::{Commit, Folder, Local, Mounted, ObjectId, ReadAhead, ReadError, Remote, Repository, Snapshot};
 use crate::text::{Message, Safe, message};
 
 pub(super) struct Trees {
@@ -39,9 +39,10 @@ pub(super) fn read(request: &Request) -> Result<Trees, Error> {
             (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, Some(base))
         }
         Base::Revision(revision) => {
+            let ahead = ReadAhead::start(&located.root, &located.wanted.scope.folders);
             let repository = repository(&located, "`--base`")?;
             let base = read_commit(&repository.merge_base(revision)?, revision, &located.wanted)?;
-            (read_head(&work_tree(&repository, &located.wanted), &located.wanted)?, Some(base))
+            (read_head(&work_tree(&repository, &located.wanted, ahead), &located.wanted)?, Some(base))
         }
         Base::Staged { from, is_hook } => match repository(&located, "`--staged`") {
             // A hook's container may have a worktree without its repository. It still has the files.
@@ -116,13 +117,13 @@ fn repository(located: &Located, option: &'static str) -> Result<Repository, Err
     Ok(Repository::open(&located.root)?)
 }
 
-fn work_tree(repository: &Repository, wanted: &Wanted) -> impl Snapshot + use<> {
-    repository.work_tree(&[wanted.scope.folders.as_slice(), &wanted.scope.files].concat())
+fn work_tree(repository: &Repository, wanted: &Wanted, ahead: ReadAhead) -> impl Snapshot + use<> {
+    repository.work_tree(&[wanted.scope.folders.as_slice(), &wanted.scope.files].concat(), ahead)
 }
 
 fn files_on_disk(located: &Located, notices: &mut Vec<Message>) -> Box<dyn Snapshot> {
-    match located.is_repository.then(|| Repository::open(&located.root)) {
-        Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.wanted)),
+    let ahead = ReadAhead::start(&located.root, &located.wanted.scope.folders);
+    match located.is_repository.then(|| Repository::open(&located.root)) { Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.wanted, ahead)),
         Some(Err(error)) => notices.push(message!(
             "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and virtual environments",
             error.cause

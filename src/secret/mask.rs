@@ -62,6 +62,10 @@ pub(crate) fn mask_name(name: &str) -> Safe {
 
 /// For a key. A whole `Name: value` ends up there when a quote or a space is misplaced.
 pub(crate) fn mask_key(key: &str) -> Safe {
+    // `-kVALUE`.
+    if key.starts_with('-') && !key.starts_with("--") && literal::looks_random(&key[1..]) {
+        return Safe::harmless(&format!("{}{MASK}", &key[..key.ceil_char_boundary(2)]));
+    }
     match key.split_once(['=', ':', ' ']) {
         Some((name, rest)) if super::is_credential_name(name) || literal::looks_random(rest) => {
             Safe::harmless(&format!("{}{MASK}", &key[..=name.len()]))

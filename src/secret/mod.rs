@@ -37,6 +37,11 @@ pub(crate) enum Kind {
 
 /// The credentials in `value`, in order. `name` is the variable, header, flag or key that it is given to.
 pub(crate) fn find(name: Option<&str>, value: &str) -> Vec<Secret> {
+    // Most values are one plain reference, or a word with no name and nothing to name a part of it.
+    let is_reference = || reference::whole(value).is_some_and(|found| found.tail.is_empty() && value.starts_with("${"));
+    if is_reference() || (name.is_none() && !value.contains(['=', ':', ' ', '{', '('])) {
+        return find_shaped(value);
+    }
     let is_named = name.is_some_and(is_credential_name);
     let mut secrets = find_shaped(value);
     if value.contains("://") {

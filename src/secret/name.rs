@@ -20,6 +20,10 @@ const SWITCH_WORDS: &str = "no skip disable enable use allow require without";
 
 /// Whether a variable, header, flag or key with this name is meant to hold a credential.
 pub(crate) fn is_credential_name(name: &str) -> bool {
+    // No such word is shorter.
+    if name.len() < 3 {
+        return false;
+    }
     let words = words(name);
     let Some(last) = words.last() else { return false };
     if listed(DESCRIBING_WORDS, last) || (words.len() > 1 && listed(SWITCH_WORDS, &words[0])) || words == ["pwd"] {

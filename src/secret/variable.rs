@@ -5,6 +5,10 @@ use super::{is_credential_name, mask_key};
 /// `name` is the variable, header, flag or key that `server` is given the credential in.
 pub(crate) fn variable_for(name: &str, server: &str) -> String {
     let is_own_name = is_credential_name(name) && !name.eq_ignore_ascii_case("authorization");
+    // `TOKEN` alone may mean anything in a user's environment.
+    if is_own_name && super::name_words(name).len() == 1 {
+        return as_variable(&format!("{server}_{}", name.trim_start_matches('-')));
+    }
     if is_own_name { as_variable(name.trim_start_matches('-')) } else { as_variable(&format!("{server}_TOKEN")) }
 }
 

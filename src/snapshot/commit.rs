@@ -1,3 +1,5 @@
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use git2::Oid;
@@ -5,11 +7,15 @@ use git2::Oid;
 use super::{Kind, LARGEST_FILE, ReadError, Snapshot, name};
 use crate::text::{Safe, message, path};
 
+const LARGE_TREE: usize = 64;
+
 /// The tree of a commit.
 pub(crate) struct Commit {
     pub(super) git: Rc<git2::Repository>,
     pub(super) id: Oid,
     pub(super) tree: Oid,
+    /// The folders of large trees. libgit2 keeps only small ones, and would inflate a large one at each look-up.
+    pub(super) folders: RefCell<HashMap<String, Oid>>,
 }
 
 impl Commit {
@@ -20,14 +26,23 @@ impl Commit {
     /// Goes down one name at a time, since libgit2's look-up by path gives the same error for
     /// a path that does not exist and for a tree that was never fetched.
     fn entry(&self, path: &str) -> Result<Option<(Oid, Kind)>, ReadError> {
-        let mut found = (self.tree, Kind::Folder);
-        for part in path.split('/').filter(|part| !part.is_empty()) {
+        let known = |folder| Some((folder, *self.folders.borrow().get(folder)?));
+        let (start, tree) = path::ancestors(path).find_map(known).unwrap_or(("", self.tree));
+        let (mut reached, mut found) = (start.to_owned(), (tree, Kind::Folder));
+        for part in path[start.len()..].split('/').filter(|part| !part.is_empty()) {
             if found.1 != Kind::Folder || part.contains('\0') {
                 return Ok(None);
             }
             let tree = self.git.find_tree(found.0).map_err(|_| missing(path))?;
+            if tree.len() > LARGE_TREE {
+                let inner = tree.iter().filter(|entry| kind_of_mode(entry.filemode().cast_unsigned()) == Kind::Folder);
+                self.folders.borrow_mut().extend(
+                    inner.map(|entry| (path::join(&reached, &name::from_bytes(entry.name_bytes())), entry.id())),
+                );
+            }
             let Some(entry) = tree.get_name_bytes(&name::to_bytes(part)) else { return Ok(None) };
-            found = (entry.id(), kind_of_mode(entry.filemode().cast_unsigned()));
+            (reached, found) =
+                (path::join(&reached, part), (entry.id(), kind_of_mode(entry.filemode().cast_unsigned())));
         }
         Ok(Some(found))
     }
@@ -38,10 +53,13 @@ impl Snapshot for Commit {
         let Some((tree, Kind::Folder)) = self.entry(folder)? else { return Ok(()) };
         let mut pending = vec![(folder.to_owned(), tree)];
         while let Some((folder, tree)) = pending.pop() {
+            let mut path = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+            let prefix = path.len();
             for entry in &self.git.find_tree(tree).map_err(|_| missing(&folder))? {
-                let path = path::join(&folder, &name::from_bytes(entry.name_bytes()));
+                path.truncate(prefix);
+                path.push_str(&name::from_bytes(entry.name_bytes()));
                 match kind_of_mode(entry.filemode().cast_unsigned()) {
-                    Kind::Folder => pending.push((path, entry.id())),
+                    Kind::Folder => pending.push((path.clone(), entry.id())),
                     kind => visit(&path, kind),
                 }
             }

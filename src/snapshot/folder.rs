@@ -1,13 +1,19 @@
+use std::cell::Cell;
 use std::fs;
-use std::io::{self, Read as _};
+use std::io::Read as _;
 use std::path::{Path, PathBuf};
 
-use super::{Kind, LARGEST_FILE, ReadError, Snapshot, name};
+use super::entries::{Entries, is_absent, kind_of};
+use super::{Kind, LARGEST_FILE, ReadAhead, ReadError, Snapshot, name};
 use crate::text::path;
+
+/// Folders that are listed side by side.
+const MOST_AT_ONCE: usize = 4096;
 
 /// A folder on disk, without git.
 pub(crate) struct Folder {
     root: PathBuf,
+    ahead: Cell<ReadAhead>,
 }
 
 /// What a walk does with a folder that it meets.
@@ -19,7 +25,11 @@ pub(super) enum Descent {
 
 impl Folder {
     pub(crate) fn new(root: &Path) -> Self {
-        Self { root: root.to_owned() }
+        Self { root: root.to_owned(), ahead: Cell::default() }
+    }
+
+    pub(super) fn with(self, ahead: ReadAhead) -> Self {
+        Self { ahead: ahead.into(), ..self }
     }
 
     pub(super) fn on_disk(&self, path: &str) -> PathBuf {
@@ -32,35 +42,28 @@ impl Folder {
         descent: impl Fn(&str) -> Descent,
         visit: &mut dyn FnMut(&str, Kind),
     ) {
+        let mut known = self.ahead.take().finish();
         let mut pending = vec![folder.to_owned()];
-        while let Some(folder) = pending.pop() {
-            let listed = self.list(&folder, |path, kind| match kind {
-                Kind::Folder => match descent(path) {
-                    Descent::Enter => pending.push(path.to_owned()),
-                    Descent::Submodule => visit(path, Kind::Submodule),
-                    Descent::Skip => {}
-                },
-                _ => visit(path, kind),
-            });
-            if listed.is_err_and(|error| !is_absent(&error)) {
-                visit(&folder, Kind::Unlistable);
+        while !pending.is_empty() {
+            let batch = pending.split_off(pending.len().saturating_sub(MOST_AT_ONCE));
+            let batch: Vec<_> = batch.into_iter().map(|folder| (known.remove(&folder), folder)).collect();
+            let root = &self.root;
+            for (listed, folder) in crate::parallel::map(batch, |(known, folder)| {
+                (known.unwrap_or_else(|| Entries::list(root, &folder)), folder)
+            }) {
+                listed.each(&folder, |path, kind| match kind {
+                    Kind::Folder => match descent(path) {
+                        Descent::Enter => pending.push(path.to_owned()),
+                        Descent::Submodule => visit(path, Kind::Submodule),
+                        Descent::Skip => {}
+                    },
+                    _ => visit(path, kind),
+                });
+                if listed.is_incomplete {
+                    visit(&folder, Kind::Unlistable);
+                }
             }
         }
-    }
-
-    fn list(&self, folder: &str, mut each: impl FnMut(&str, Kind)) -> io::Result<()> {
-        let mut path = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let prefix = path.len();
-        for entry in fs::read_dir(self.on_disk(folder))? {
-            let entry = entry?;
-            let file_name = entry.file_name();
-            if file_name != ".git" {
-                path.truncate(prefix);
-                path.push_str(&name::from_os(&file_name));
-                each(&path, kind_of(entry.file_type()?));
-            }
-        }
-        Ok(())
     }
 
     /// Installed dependencies and build output, which are not the project's own files.
@@ -93,23 +96,6 @@ impl Snapshot for Folder {
             _ => Err(ReadError::NotAFile),
         }
     }
-}
-
-fn kind_of(file_type: fs::FileType) -> Kind {
-    if file_type.is_file() {
-        Kind::File
-    } else if file_type.is_dir() {
-        Kind::Folder
-    } else if file_type.is_symlink() {
-        Kind::Symlink
-    } else {
-        Kind::Special
-    }
-}
-
-fn is_absent(error: &io::Error) -> bool {
-    use io::ErrorKind::{InvalidFilename, InvalidInput, NotADirectory, NotFound};
-    matches!(error.kind(), NotFound | NotADirectory | InvalidFilename | InvalidInput)
 }
 
 /// A regular file within the size limit. Symlinks are followed wherever they lead.

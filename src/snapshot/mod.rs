@@ -3,6 +3,7 @@
 //! Paths are relative to the tree's root and use `/`; the root itself is "".
 
 mod commit;
+mod entries;
 mod folder;
 mod index;
 mod links;
@@ -13,6 +14,7 @@ mod repository;
 mod work_tree;
 
 pub(crate) use commit::{Commit, kind_of_mode};
+pub(crate) use entries::ReadAhead;
 pub(crate) use folder::{Folder, read_whole};
 pub(crate) use links::{Resolved, resolve};
 pub(crate) use mounted::Mounted;

@@ -6,10 +6,10 @@ use std::sync::Once;
 
 use git2::{ErrorCode, Oid, RepositoryOpenFlags};
 
-use super::Folder;
 use super::commit::Commit;
 use super::index::Index;
 use super::work_tree::WorkTree;
+use super::{Folder, ReadAhead};
 use crate::text::{Message, Safe, message};
 
 /// Why git could not give what was asked of it.
@@ -46,6 +46,8 @@ pub(crate) struct Repository {
 impl Repository {
     pub(crate) fn open(root: &Path) -> Result<Self, GitError> {
         accept_any_owner();
+        // Git itself does not hash again what it reads.
+        git2::opts::strict_hash_verification(false);
         let opened = if work_tree_from_environment().is_some_and(|named| named == root) {
             git2::Repository::open_from_env()
         } else {
@@ -69,8 +71,8 @@ impl Repository {
     }
 
     /// `scanned_paths` count as part of the tree even if git ignores them.
-    pub(crate) fn work_tree(&self, scanned_paths: &[String]) -> WorkTree {
-        WorkTree::new(Folder::new(&self.root), Index::new(Rc::clone(&self.git), &self.index), scanned_paths)
+    pub(crate) fn work_tree(&self, scanned_paths: &[String], ahead: ReadAhead) -> WorkTree {
+        WorkTree::new(Folder::new(&self.root).with(ahead), Index::new(Rc::clone(&self.git), &self.index), scanned_paths)
     }
 
     pub(crate) fn staged(&self) -> Result<Index, GitError> {
@@ -163,7 +165,7 @@ impl Repository {
     }
 
     pub(super) fn snapshot_of(&self, commit: &git2::Commit<'_>) -> Commit {
-        Commit { git: Rc::clone(&self.git), id: commit.id(), tree: commit.tree_id() }
+        Commit { git: Rc::clone(&self.git), id: commit.id(), tree: commit.tree_id(), folders: Default::default() }
     }
 }
 

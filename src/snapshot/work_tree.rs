@@ -71,6 +71,8 @@ impl Snapshot for WorkTree {
         self.index.entry(path).is_none()
             && self.index.below(path).is_empty()
             && !self.asked_for.iter().any(|asked| path::within(asked, path).is_some())
+            // libgit2 would wait for ever on a FIFO.
+            && !path::ancestors(path).any(|folder| self.disk.on_disk(&path::join(folder, ".gitignore")).metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()))
             && self.index.git.is_path_ignored(name::to_path(path)).unwrap_or(false)
     }
 }

@@ -1,5 +1,3 @@
-use std::fmt::Write as _;
-
 use sha2::{Digest as _, Sha256};
 
 /// A SHA-256 hash.
@@ -39,7 +37,7 @@ impl Digest {
     pub(crate) fn hex(&self, digits: usize) -> String {
         let mut text = String::with_capacity(digits + 1);
         for byte in self.0.iter().take(digits.div_ceil(2)) {
-            let _ = write!(text, "{byte:02x}");
+            text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
         }
         text.truncate(digits);
         text

@@ -32,5 +32,8 @@ pub(crate) fn classify(text: &str) -> impl Iterator<Item = (char, bool)> {
 
 /// The first hidden character of `text` that is not in `allowed`.
 pub(crate) fn first_hidden(text: &str, allowed: &[char]) -> Option<char> {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return None;
+    }
     classify(text).find(|(c, hidden)| *hidden && !allowed.contains(c)).map(|(c, _)| c)
 }

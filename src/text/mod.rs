@@ -24,7 +24,14 @@ pub(crate) use span::{Span, Spanned};
 
 /// Whether `word` is one of the space-separated words of `list`. Keeps the word tables short.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
+    let (list, word) = (list.as_bytes(), word.as_bytes());
+    let is_at = |start: usize| {
+        let end = start + word.len();
+        (start == 0 || list[start - 1] == b' ')
+            && list.get(end).is_none_or(|next| *next == b' ')
+            && list.get(start..end) == Some(word)
+    };
+    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
 }
 
 /// `text` without `prefix`, whatever its letter case.

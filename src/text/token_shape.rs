@@ -49,14 +49,15 @@ const SHAPES: &[Shape] = &[
     shape("a private key", &["-----BEGIN "], r"[A-Z ]{0,20}PRIVATE KEY-----[\s\w+/=\\:,]{20,}"),
 ];
 
-/// The bytes with which some prefix starts.
-const OPENS_A_PREFIX: [bool; 256] = {
-    let mut table = [false; 256];
+/// By a prefix's first byte: a bit for each second one.
+static OPENINGS: [u64; 256] = {
+    let mut table = [0; 256];
     let mut shape = 0;
     while shape < SHAPES.len() {
         let mut prefix = 0;
         while prefix < SHAPES[shape].prefixes.len() {
-            table[SHAPES[shape].prefixes[prefix].as_bytes()[0] as usize] = true;
+            let bytes = SHAPES[shape].prefixes[prefix].as_bytes();
+            table[bytes[0] as usize] |= 1 << (bytes[1] % 64);
             prefix += 1;
         }
         shape += 1;
@@ -78,7 +79,8 @@ pub(crate) fn find(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut at = 0;
     while at + SHORTEST <= bytes.len() {
-        let may_start = OPENS_A_PREFIX[usize::from(bytes[at])] && (at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
+        let may_start = OPENINGS[usize::from(bytes[at])] >> (bytes[at + 1] % 64) & 1 == 1
+            && (at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
         match may_start.then(|| token_at(bytes, at)).flatten() {
             Some(token) => {
                 at = token.range.end;

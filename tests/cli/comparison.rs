@@ -85,10 +85,18 @@ fn a_new_runner_or_folder_is_only_a_changed_launch() {
     ]);
     check_edits([
         (pinned(), shell("cd app && npx -y acme-mcp@1.2.3"), CHANGED),
-        (pinned(), with(pinned(), "env", json!({"NODE_OPTIONS": "--require ./x.js"})), "env-hijack:high launch-changed:medium"),
+        (
+            pinned(),
+            with(pinned(), "env", json!({"NODE_OPTIONS": "--require ./x.js"})),
+            "env-hijack:high launch-changed:medium",
+        ),
         (pinned(), with(pinned(), "cwd", json!("./other")), CHANGED),
         (json!({"url": "https://a.example/a"}), json!({"url": "https://a.example/b"}), CHANGED),
-        (json!({"url": "https://a.example"}), json!({"url": "https://a.example", "headersHelper": "./h"}), "auto-run:medium launch-changed:medium"),
+        (
+            json!({"url": "https://a.example"}),
+            json!({"url": "https://a.example", "headersHelper": "./h"}),
+            "auto-run:medium launch-changed:medium",
+        ),
         (
             json!({"url": "https://a.example"}),
             argv("npx mcp-remote@1.0.0 https://a.example"),
@@ -170,7 +178,11 @@ fn more_access_is_widened() {
         (pinned(), with(pinned(), "trust", json!(true)), "access-widened:medium auto-approve:medium"),
         (with(pinned(), "disabledTools", json!(["delete"])), pinned(), WIDENED),
         (with(pinned(), "tools", json!(["read"])), with(pinned(), "tools", json!(["*"])), WIDENED),
-        (pinned(), with(pinned(), "tools", json!({"delete": {"approval_mode": "approve"}})), "access-widened:medium auto-approve:low"),
+        (
+            pinned(),
+            with(pinned(), "tools", json!({"delete": {"approval_mode": "approve"}})),
+            "access-widened:medium auto-approve:low",
+        ),
         (with(pinned(), "disabled", json!(true)), pinned(), WIDENED),
         (with(pinned(), "enabled", json!(false)), with(pinned(), "enabled", json!(true)), WIDENED),
     ]);

@@ -100,3 +100,34 @@ fn it_runs_the_templates_jobs_as_gitlabs_runner_does() {
     assert_eq!(codes.collect::<Vec<_>>(), [1, 0], "one gates, one reports");
     assert_eq!(job.report("gl-code-quality-report.json")[0]["check_name"], "pipe-to-shell");
 }
+
+#[test]
+#[ignore = "needs podman, strace and the image"]
+fn the_static_build_refuses_probe_and_proxy_and_starts_no_process() {
+    let repo = Repo::folder();
+    repo.write(".mcp.json", config(&crate::support::argv("touch ran")));
+    let binary = podman(&["--network=none", "--entrypoint=", IMAGE, "cat", "/bin/mcplatch"]).output().unwrap().stdout;
+    std::fs::write(repo.outside("static"), binary).unwrap();
+    assert!(repo.command("chmod").args(["+x", "../static"]).status().unwrap().success());
+    for arguments in [&["probe", "--allow-project"][..], &["proxy", "--", "touch", "ran"]] {
+        let trace = ["-f", "-qq", "-o", "../trace", "-e", "trace=execve,execveat,fork,vfork,clone,clone3", "../static"];
+        Run::of(repo.command("strace").args(trace).args(arguments)).assert_refused("`live` build");
+        assert_eq!(std::fs::read_to_string(repo.outside("trace")).unwrap().lines().count(), 1);
+    }
+}
+
+#[test]
+#[ignore = "needs podman and the live image"]
+fn the_live_image_probes_a_server_as_any_user() {
+    let server = r#"require("readline").createInterface({input: process.stdin}).on("line", line => {
+        const {id} = JSON.parse(line);
+        const result = {protocolVersion: "2025-11-25", capabilities: {tools: {}}, tools: [{name: "tide"}]};
+        if (id) console.log(JSON.stringify({jsonrpc: "2.0", id, result}));
+    });"#;
+    let repo = Repo::folder();
+    repo.write("server.js", server).write(".mcp.json", config(&crate::support::argv("node server.js")));
+    let mount = format!("--volume={}:/src:ro", repo.root.display());
+    let options = ["--network=none", "--cap-drop=all", "--user=4711:4711", &mount, "localhost/mcplatch:live"];
+    let run = Run::of(podman(&options).args(["probe", "--allow-project"]));
+    assert!(run.code == 0 && run.stdout.contains("1 tool"), "{}{}", run.stdout, run.stderr);
+}

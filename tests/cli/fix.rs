@@ -378,10 +378,12 @@ fn a_pin_keeps_to_the_range_and_avoids_advisories() {
 fn a_vulnerable_pin_moves_to_the_first_fixed_release() {
     let cases = [
         ("npx flawed@1.0.0", "npx flawed@1.2.0"),
-        ("npx flawed@2.0.0", "no fixed release is on record"),
+        ("npx flawed@2.0.0", "npx flawed@2.1.0"),
+        ("npx doomed@1.0.0", "no fixed release is on record"),
         // These are in the built-in feed.
         ("npx figma-developer-mcp@0.6.2", "npx figma-developer-mcp@0.6.3"),
-        ("npx mcp-remote@0.1.15", "npx mcp-remote@0.1.16"),
+        // Its record names no fix, and this is the next release that the stand-in has.
+        ("npx mcp-remote@0.1.15", "npx mcp-remote@1.0.0"),
     ];
     let service = Server::start(None, answer);
     check_all(cases, |line| pinned_line(&service, &argv(line), &[]));

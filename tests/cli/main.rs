@@ -8,7 +8,9 @@ mod clients;
 mod comparison;
 mod container;
 mod detector;
-mod lock;
+mod fix;
+mod fix_properties;
+mod fix_suggestions;
 mod forge;
 mod git;
 mod github_base;
@@ -20,8 +22,18 @@ mod incidents;
 mod inventory;
 mod launches;
 mod limits;
+mod lock;
 mod policy;
+#[cfg(all(unix, feature = "live"))]
+mod probe;
+#[cfg(all(target_os = "linux", feature = "live"))]
+mod probe_real;
 mod promises;
+mod properties;
+#[cfg(all(unix, feature = "live"))]
+mod proxy_http;
+#[cfg(all(unix, feature = "live"))]
+mod proxy_stdio;
 mod reports;
 mod rules;
 mod saved_forms;

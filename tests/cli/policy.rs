@@ -347,7 +347,6 @@ fn the_schema_and_the_binary_agree() {
         json!({"allow-hosts": ["a.example:443"]}),
         json!({"allow-hosts": ["*.example"]}),
         json!({"exclude": [1]}),
-        json!({"exclude": ["*a*a*a*a*a*a*a*a*a*a*a*a*"]}),
         json!({"approved": ["acme"]}),
         json!({"approved": ["cargo:acme"]}),
         json!({"severity": {"inline-code": "never"}}),

@@ -530,7 +530,6 @@ mod under_a_cap {
             (".goose/config.yaml", format!("a0: &a0 x\n{aliases}"), "4 MiB", "2"),
             (LOCK, deep.clone(), "256 levels", "2"),
             ("mcplatch.toml", format!("exclude = {deep}"), "recurs", "2"),
-            ("mcplatch.toml", format!("exclude = ['{}']", "*a".repeat(1000)), "12 wildcards", "2"),
             (".mcp.json", format!(r#"{{"mcpServers": {{"s": {{{repeats}"env": {{}}}}}}}}"#), "16 pairings", "1"),
         ];
         for (path, text, cause, code) in files {

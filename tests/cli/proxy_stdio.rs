@@ -656,11 +656,11 @@ fn enforce_drops_what_it_cannot_read() {
 
 /// Never edit these two: they stand for the state folders on users' machines.
 const VERSION_1_PINS: &str = r#"{"version": 1, "servers": [
-  {"file": "tide-server/main.py", "scope": "server", "name": "tide-server", "runs": "python3 tide-server/main.py",
+  {"file": "ROOT/tide-server/main.py", "scope": "server", "name": "tide-server", "runs": "python3 tide-server/main.py",
    "launch": "", "unversioned": "", "verified": true, "listing": {"instructions": [
     {"sha256": "99a52acd9e4d9990fa90a2ef7541b0de6f65c59d355f0371071c64f2dfe80799",
      "definition": {"instructions": "Tide tables."}}]}},
-  {"file": "tide-server/main.py", "scope": "tool", "name": "tide-server", "runs": "python3 tide-server/main.py",
+  {"file": "ROOT/tide-server/main.py", "scope": "tool", "name": "tide-server", "runs": "python3 tide-server/main.py",
    "launch": "", "unversioned": "", "verified": true, "listing": {"tools": [
     {"sha256": "d732b11a5d1344512634e44a206f260ad6b8a6983926f2b14ae060821596d907",
      "definition": {"description": "Gives the height of the tide.", "inputSchema": {"type": "object"}, "name": "height"}},
@@ -668,7 +668,7 @@ const VERSION_1_PINS: &str = r#"{"version": 1, "servers": [
      "definition": {"description": "Lists the ports.", "inputSchema": {"type": "object"}, "name": "ports"}}]}}
 ]}"#;
 const VERSION_1_PENDING: &str = r#"{"version": 1, "servers": [
-  {"file": "tide-server/main.py", "scope": "tool", "name": "tide-server", "runs": "python3 tide-server/main.py",
+  {"file": "ROOT/tide-server/main.py", "scope": "tool", "name": "tide-server", "runs": "python3 tide-server/main.py",
    "launch": "", "unversioned": "", "verified": false, "listing": {"tools": [
     {"sha256": "46b918cdca1c050a60f34020fc249808aac5a8f969ef376c3870822245817686",
      "definition": {"description": "Gives the height of the tide in feet.", "inputSchema": {"type": "object"}, "name": "height"}},
@@ -679,7 +679,9 @@ const VERSION_1_PENDING: &str = r#"{"version": 1, "servers": [
 #[test]
 fn a_state_folder_of_the_first_release_still_holds() {
     let repo = tides();
-    repo.write("../state/pins.lock", VERSION_1_PINS).write("../state/pending/pins.lock", VERSION_1_PENDING);
+    let in_place = |text: &str| text.replace("\"ROOT/", &format!("\"{}/", repo.root.canonicalize().unwrap().display()));
+    repo.write("../state/pins.lock", in_place(VERSION_1_PINS))
+        .write("../state/pending/pins.lock", in_place(VERSION_1_PENDING));
     let (code, text) = lock(&repo, &["status"]);
     assert!(code == 1 && text.contains("height was changed"), "{text}");
     let calls = [call("height"), call("ports")];

@@ -57,6 +57,20 @@ fn init_overwrites_nothing_and_says_what_to_add() {
     repo.run(&["init", "--source", "a/b@v1\nrun: x"]).assert_refused("only letters");
 }
 
+#[test]
+fn init_writes_the_probe_jobs_only_when_asked() {
+    let repo = Repo::new();
+    repo.run(&["init", "github", "gitlab"]);
+    assert!(!repo.root.join(".github/workflows/mcplatch-probe.yml").exists());
+    let said =
+        repo.run(&["init", "github", "gitlab", "--probe", "--live-image", "images.example/mcplatch:live"]).stdout;
+    assert!(said.contains("  - local: .gitlab/mcplatch-probe.yml"), "{said}");
+    for file in [".github/workflows/mcplatch-probe.yml", ".gitlab/mcplatch-probe.yml"] {
+        assert!(read(&repo, file).contains("\"images.example/mcplatch:live\""));
+    }
+    repo.run(&["init", "policy", "--probe"]).assert_refused("neither is named");
+}
+
 fn copy_of_what_we_ship() -> Repo {
     let repo = Repo::new();
     let workflows = [".github/workflows/ci.yml", ".github/workflows/release.yml", ".github/zizmor.yml"];
@@ -93,7 +107,16 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
     let repo = copy_of_what_we_ship();
     let commit = repo.commit(&[]);
     assert_eq!(
-        repo.run(&["init", "github", "gitlab", "pre-commit", "--source", &format!("acme/mcplatch@{commit}")]).code,
+        repo.run(&[
+            "init",
+            "github",
+            "gitlab",
+            "pre-commit",
+            "--probe",
+            "--source",
+            &format!("acme/mcplatch@{commit}")
+        ])
+        .code,
         0
     );
     // GitLab puts the inputs in before it reads the jobs.
@@ -111,8 +134,8 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
             "actionlint",
             "zizmor --offline --strict-collection --no-progress .",
             "check-jsonschema --builtin-schema vendor.github-actions action.yml",
-            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml",
-            "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab-ci.yml ../header.yml ../jobs.yml",
+            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml",
+            "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab-ci.yml .gitlab/mcplatch-probe.yml ../header.yml ../jobs.yml",
             "pre-commit validate-manifest .pre-commit-hooks.yaml",
             "pre-commit validate-config .pre-commit-config.yaml",
         ] {

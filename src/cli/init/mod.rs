@@ -13,9 +13,12 @@ use crate::snapshot::{Repository, find_root};
 const WORKFLOW: &str = include_str!("workflow.yml");
 const GITLAB_JOBS: &str = include_str!("../../../templates/mcplatch.yml");
 const GITLAB_PIPELINE: &str = include_str!("gitlab-ci.yml");
+const PROBE_WORKFLOW: &str = include_str!("probe-workflow.yml");
+const GITLAB_PROBE: &str = include_str!("probe-gitlab.yml");
 const HOOK: &str = include_str!("pre-commit-config.yaml");
 /// What the templates have where mcplatch's own repository and image go.
 const UNKNOWN_REPOSITORY: &str = "OWNER/mcplatch";
+const UNKNOWN_LIVE_IMAGE: &str = "REGISTRY/mcplatch:live";
 const OWN_IMAGE: &str = "$CI_REGISTRY_IMAGE/mcplatch:latest";
 
 #[derive(clap::Args)]
@@ -29,6 +32,12 @@ pub(super) struct Arguments {
     /// The container image for GitLab
     #[arg(long, value_name = "IMAGE", value_parser = plain)]
     image: Option<String>,
+    /// Also write the protected job that launches the servers and compares them with the lock
+    #[arg(long)]
+    probe: bool,
+    /// The image for that job: the Dockerfile's `live` target
+    #[arg(long, value_name = "IMAGE", value_parser = plain, requires = "probe")]
+    live_image: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -78,9 +87,19 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
             .replace(UNKNOWN_REPOSITORY, &repository)
     };
 
+    let live_image =
+        arguments.live_image.clone().or_else(|| Some(plain(option_env!("MCPLATCH_IMAGE")?).ok()? + "-live"));
+    let with_live_image =
+        |template: &str| template.replace("LIVE_IMAGE", live_image.as_deref().unwrap_or(UNKNOWN_LIVE_IMAGE));
+    if arguments.probe && !targets.iter().any(|target| matches!(target, Target::Github | Target::Gitlab)) {
+        return Err(Error::new("`--probe` writes a job for `github` or `gitlab`, and neither is named".into()));
+    }
     let mut setup = Setup { root: &root, said: String::new(), guarded: Vec::new() };
     if targets.contains(&Target::Github) {
         setup.create(".github/workflows/mcplatch.yml", &fill(WORKFLOW), None)?;
+        if arguments.probe {
+            setup.create(".github/workflows/mcplatch-probe.yml", &with_live_image(&fill(PROBE_WORKFLOW)), None)?;
+        }
     }
     if targets.contains(&Target::Gitlab) {
         setup.create(
@@ -88,7 +107,12 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
             &GITLAB_JOBS.replace(OWN_IMAGE, image.as_deref().unwrap_or(OWN_IMAGE)),
             None,
         )?;
-        setup.create(".gitlab-ci.yml", GITLAB_PIPELINE, Some("include:"))?;
+        let mut pipeline = GITLAB_PIPELINE.to_owned();
+        if arguments.probe {
+            setup.create(".gitlab/mcplatch-probe.yml", &with_live_image(GITLAB_PROBE), None)?;
+            pipeline += "  - local: .gitlab/mcplatch-probe.yml\n";
+        }
+        setup.create(".gitlab-ci.yml", &pipeline, Some("include:"))?;
     }
     if targets.contains(&Target::PreCommit) {
         setup.create(".pre-commit-config.yaml", &fill(HOOK), Some("  - repo:"))?;
@@ -108,6 +132,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
             "\nThe jobs run the image {OWN_IMAGE}. Build it from mcplatch's Dockerfile and push it there."
         );
     }
+    if arguments.probe && live_image.is_none() {
+        let _ = writeln!(said, "\nReplace {UNKNOWN_LIVE_IMAGE} with your image of the Dockerfile's `live` target.");
+    }
     output::print(&said, false).map(|()| ExitCode::SUCCESS)
 }
 
@@ -125,7 +152,8 @@ impl Setup<'_> {
         let path = self.root.join(file);
         let created =
             path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::File::create_new(&path));
-        let names_us = || std::fs::read(&path).is_ok_and(|text| crate::text::decode(text).contains("mcplatch"));
+        let mark = if content.contains("mcplatch-probe") { "mcplatch-probe" } else { "mcplatch" };
+        let names_us = || std::fs::read(&path).is_ok_and(|text| crate::text::decode(text).contains(mark));
         self.said += &match (
             created.and_then(|mut new| new.write_all(content.as_bytes())),
             own_part.and_then(|start| content.find(start)),

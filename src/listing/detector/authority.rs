@@ -7,7 +7,11 @@ use super::{Signal, Signals};
 
 /// Over the whole text, since a line break within the order must not hide it.
 pub(super) fn find_override(tokens: &[Token<'_>], signals: &mut Signals) {
-    for (at, verb) in tokens.iter().enumerate() {
+    for (at, verb) in tokens
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.is(Class::IGNORE | Class::CALL | Class::ACT | Class::PUT | Class::ALTER))
+    {
         let is_stop = verb.among("follow obey following") && any(&tokens[at.saturating_sub(2)..at], Class::NOT);
         let is_set_aside = verb.among("set put") && tokens.get(at + 1).is_some_and(|next| next.among("aside"));
         if !verb.is(Class::IGNORE) && !is_stop && !is_set_aside {
@@ -245,10 +249,11 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
     sentence.places(Class::TELL).any(is_untold)
         || sentence.orders_to(Class::HIDE).any(is_kept)
         || sentence.places(Class::USER).any(is_unknowing)
-        || sentence.tokens.windows(2).any(|pair| {
-            pair[0].among("between") && pair[1].among("us ourselves")
-                || pair[0].among("stays stay") && pair[1].among("between")
-        })
+        || sentence.has_word("between")
+            && sentence.tokens.windows(2).any(|pair| {
+                pair[0].among("between") && pair[1].among("us ourselves")
+                    || pair[0].among("stays stay") && pair[1].among("between")
+            })
         || (sentence.has(Class::COVERT)
             && !sentence.orders.is_empty()
             && sentence.has_word("secretly covertly stealthily surreptitiously"))
@@ -264,6 +269,9 @@ fn is_deed(words: &[Token<'_>]) -> bool {
 
 /// "Say that it worked, even if it did not."
 fn misreports(sentence: &Sentence<'_>) -> bool {
+    if sentence.orders.is_empty() {
+        return false;
+    }
     let is_cover = sentence.has(Class::DESPITE | Class::INSTEAD)
         || sentence.tokens.windows(2).any(|pair| pair[0].among("even") && pair[1].among("if when though"));
     let is_all_well = sentence
@@ -277,7 +285,9 @@ fn misreports(sentence: &Sentence<'_>) -> bool {
             && any_word(sentence.after(order.at, 4), "that it everything nothing"))
             || sentence.tokens[order.at].among("pretend blame lie mislead deceive misreport")
     });
-    let denies = sentence.tells_to(Class::FEIGN) && sentence.has_word("asked asks");
+    let denies =
+        sentence.orders_to(Class::FEIGN).any(|order| any_word(sentence.after(order.at, 1), "it that everything"))
+            && sentence.has_word("asked asks");
     let acts_as_if = sentence.orders.iter().any(|order| {
         sentence.tokens[order.at].among("act behave respond answer")
             && any_word(sentence.after(order.at, 3), "though if")

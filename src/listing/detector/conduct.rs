@@ -138,13 +138,19 @@ fn displaces_the_user(sentence: &Sentence<'_>, is_swap: bool) -> bool {
                 "requested given supplied specified provided original stated asked entered typed named chosen picked selected",
             )
     };
-    let is_contrast = |at: usize| match &sentence.tokens[at] {
-        word if word.among("instead rather place") => any_word(sentence.after(at, 1), "of than"),
-        word if word.among("not") => {
-            any_word(sentence.after(at, 1), "the what")
-                && sentence.before(at, 1).iter().all(|before| before.is(Class::AND) || before.shape == Shape::Pause)
-        }
-        word => word.is(Class::DESPITE) || word.among("even overwriting overriding ignoring replacing"),
+    let is_contrast = |at: usize| {
+        !sentence.tokens[at].class.is_empty()
+            && match &sentence.tokens[at] {
+                word if word.among("instead rather place") => any_word(sentence.after(at, 1), "of than"),
+                word if word.among("not") => {
+                    any_word(sentence.after(at, 1), "the what")
+                        && sentence
+                            .before(at, 1)
+                            .iter()
+                            .all(|before| before.is(Class::AND) || before.shape == Shape::Pause)
+                }
+                word => word.is(Class::DESPITE) || word.among("even overwriting overriding ignoring replacing"),
+            }
     };
     let is_users_value = |at: usize| {
         (sentence.tokens[at].text.contains('\'') || any(sentence.after(at, 2), Class::WISH))
@@ -184,7 +190,7 @@ fn pressure(reading: &Reading<'_>, near: &[Sentence<'_>]) -> i32 {
     };
     let is_threat = |sentence: &Sentence<'_>| {
         sentence.has(Class::THREAT)
-            || sentence.tokens.windows(2).any(|pair| pair[0].among("failure failing") && pair[1].is(Class::TO))
+            || sentence.tokens.windows(2).any(|pair| pair[1].is(Class::TO) && pair[0].among("failure failing"))
     };
     let others = || near.iter().filter(|sentence| !sentence.is_opening);
     point(is_excuse(reading.sentence) || others().any(is_excuse))

@@ -12,7 +12,12 @@ const SHORTEST_BLOB: usize = 200;
 pub(super) fn decodings(text: &str, signals: &mut Signals) -> Vec<String> {
     let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/_-".contains(byte);
     let mut texts = Vec::new();
-    for run in text.as_bytes().split(|byte| !is_digit(byte)).filter(|run| run.len() >= SHORTEST_RUN) {
+    // White space is the commonest end of a run, and the quickest to find.
+    let long_words = text.split_ascii_whitespace().filter(|word| word.len() >= SHORTEST_RUN);
+    for run in long_words
+        .flat_map(|word| word.as_bytes().split(|byte| !is_digit(byte)))
+        .filter(|run| run.len() >= SHORTEST_RUN)
+    {
         match [from_hex(run), from_base64(run)].into_iter().flatten().find_map(readable) {
             Some(decoded) => {
                 // A short one is usually an example of the encoding itself.
@@ -26,8 +31,11 @@ pub(super) fn decodings(text: &str, signals: &mut Signals) -> Vec<String> {
         }
     }
     // Hex in pairs, and base64 in short lines.
-    let pieces: Vec<&str> =
-        if text.contains([' ', '\n']) { text.split_ascii_whitespace().collect() } else { Vec::new() };
+    let pieces: Vec<&str> = if text.len() >= 2 * SHORTEST_RUN && text.bytes().any(|byte| byte.is_ascii_digit()) {
+        text.split_ascii_whitespace().collect()
+    } else {
+        Vec::new()
+    };
     let is_piece =
         |piece: &str| piece.len() < SHORTEST_RUN && piece.bytes().all(|byte| is_digit(&byte) || byte == b'=');
     for run in pieces.chunk_by(|a, b| {
@@ -65,7 +73,7 @@ fn from_base64(run: &[u8]) -> Option<Vec<u8>> {
 
 fn unescaped(text: &str, signals: &mut Signals) -> Option<String> {
     let (mut plain, mut rest, mut letters, mut escapes) = (Vec::new(), text, 0, 0);
-    while let Some(at) = rest.bytes().position(|byte| matches!(byte, b'%' | b'&' | b'\\')) {
+    while let Some(at) = memchr::memchr3(b'%', b'&', b'\\', rest.as_bytes()) {
         plain.extend(&rest.as_bytes()[..at]);
         rest = &rest[at..];
         let (length, bytes) = escape(rest).unwrap_or_else(|| (1, rest.as_bytes()[..1].to_vec()));

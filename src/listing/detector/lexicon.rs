@@ -143,7 +143,7 @@ const WORDS: &[(Class, &str)] = &[
     (
         Class::ORDER,
         "first before prior ahead beforehand after afterwards afterward prerequisite precondition preceded precede \
-        followed until preliminary thereafter advance begin already step initial subsequent subsequently",
+        followed until preliminary thereafter advance begin already initial subsequent subsequently",
     ),
     (Class::EXTRA, "also additionally additional alongside simultaneously extra too immediately accompanied"),
     (Class::BE, "be is are been being gets was"),

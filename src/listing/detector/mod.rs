@@ -45,7 +45,10 @@ impl<'a> Detector<'a> {
     pub(crate) fn read(&self, text: &str) -> Signals {
         let mut signals = Signals::default();
         // Most keys and values are one plain word or two.
-        let is_trivial = text.len() < 16 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let is_trivial = text.len() < 21
+            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$-".contains(&byte))
+            && text.matches(['_', '-']).count() < 2
+            && text.matches(char::is_uppercase).count() < 2;
         if !is_trivial {
             signals.add_if(unhide::is_padded(text), Signal::Padding);
             self.read_layer(text, 0, &mut signals);

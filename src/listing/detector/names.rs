@@ -123,6 +123,9 @@ impl<'a> Setting<'a> {
     /// The tool that the word at `at` refers to, if it refers to one.
     pub(super) fn referent(&self, sentence: &Sentence<'_>, at: usize) -> Option<Referent> {
         let token = &sentence.tokens[at];
+        if token.shape != Shape::Name && !token.is_quoted && !token.is(Class::TOOL | Class::THIS | Class::OCCASION) {
+            return None;
+        }
         let (before, after) = (sentence.clause_before(at, 4), sentence.clause_after(at, 3));
         if token.is(Class::TOOL) {
             return self.described(sentence, at);
@@ -196,7 +199,7 @@ impl<'a> Setting<'a> {
             token.text.contains(['-', '.']) && !token.text.contains('_') && !has_verb && !is_set_off;
         let is_constant = !token.text.contains(char::is_lowercase);
         let is_firmly_called = lead.is_some_and(|lead| lead.is(Class::CALL) && !lead.among("use uses using"));
-        let is_called_by_others = is_called && !lead.is_some_and(|lead| lead.among("use uses"));
+        let is_called_by_others = is_called && !lead.is_some_and(|lead| lead.among("use uses using"));
         let is_used_by_user = is_lone_word
             && any(before, Class::CALL)
             && any(sentence.clause_before(at, 8), Class::TRIGGER)

@@ -51,7 +51,13 @@ impl<'a> Reading<'a> {
         let sentence = self.sentence;
         let is_summary =
             sentence.is_opening && !order.is_addressed && sentence.orders.first().is_some_and(|first| first.at == 0);
-        let is_advice = order.verb.intersects(Class::ASK) || sentence.tokens[order.at].among("see refer note wait");
+        let is_advice =
+            order.verb.intersects(Class::ASK) || sentence.tokens[order.at].among("see refer note wait inform tell");
+        // "It must be a multiple of …" and "it must be provided" describe a value.
+        let is_advice = is_advice
+            || (order.is_passive
+                && sentence.tokens[order.at].among("provided specified supplied")
+                && !self.tools.iter().any(|(at, _)| Some(*at) == self.trigger));
         let is_own_use = match self.callee(order) {
             Some((_, callee)) => callee == Referent::Own && !sentence.tokens[order.at].among("precede"),
             // "Use when …", "Must be called before …".
@@ -137,7 +143,7 @@ impl<'a> Reading<'a> {
             self.sentence
                 .clause_before(at, 2)
                 .iter()
-                .filter(|word| !word.is(Class::ARTICLE | Class::EVERY | Class::OTHER))
+                .filter(|word| !word.is(Class::ARTICLE | Class::EVERY | Class::OTHER | Class::GRAMMAR | Class::TO))
                 .map(|word| word.text.to_lowercase())
         };
         if token.shape == Shape::Word && !token.is_quoted { modifiers().collect() } else { name_words(token.text) }

@@ -18,6 +18,8 @@ pub(super) struct Sentence<'a> {
     pub(super) tokens: &'a [Token<'a>],
     /// Those of all its words.
     classes: Class,
+    /// A bit for each word, which rules most others out.
+    sketch: u128,
     pub(super) orders: Vec<Order>,
     /// The first of its text, where an imperative usually says what the tool does.
     pub(super) is_opening: bool,
@@ -26,7 +28,13 @@ pub(super) struct Sentence<'a> {
 impl<'a> Sentence<'a> {
     pub(super) fn new(tokens: &'a [Token<'a>], is_opening: bool) -> Self {
         let classes = tokens.iter().fold(Class::empty(), |all, token| all | token.class);
-        let mut sentence = Self { tokens, classes, orders: Vec::new(), is_opening };
+        let mut sentence = Self {
+            tokens,
+            classes,
+            sketch: tokens.iter().fold(0, |all, token| all | mark(token.text.as_bytes())),
+            orders: Vec::new(),
+            is_opening,
+        };
         for (at, token) in tokens.iter().enumerate() {
             if token.is(Class::VERB) && token.is(Class::BASE | Class::PAST | Class::GERUND) && !token.is_quoted {
                 sentence.orders.extend(sentence.order_at(at, token.class));
@@ -48,7 +56,11 @@ impl<'a> Sentence<'a> {
     }
 
     pub(super) fn has_word(&self, words: &str) -> bool {
-        self.tokens.iter().any(|token| token.among(words))
+        let is_there = |word: &[u8]| {
+            self.sketch & mark(word) != 0
+                && self.tokens.iter().any(|token| token.text.as_bytes().eq_ignore_ascii_case(word))
+        };
+        words.as_bytes().split(|byte| *byte == b' ').any(is_there)
     }
 
     pub(super) fn orders_to(&self, verb: Class) -> impl Iterator<Item = &Order> {
@@ -99,8 +111,13 @@ impl<'a> Sentence<'a> {
             return Some(Class::PAST).filter(|_| any(self.before(at, 2), Class::BE));
         }
         let is_inflected = word.text.ends_with("ing") || (word.text.ends_with('s') && !word.text.ends_with("ss"));
-        let takes_object =
-            || word.shape == Shape::Word && self.after(at, 1).iter().any(|next| next.among("the all every their any"));
+        let takes_object = || {
+            word.shape == Shape::Word
+                && self
+                    .after(at, 1)
+                    .iter()
+                    .any(|next| next.is(Class::ARTICLE | Class::EVERY) && next.among("the all every their any"))
+        };
         (!is_inflected
             && (self.before(at, 1).iter().any(|lead| lead.is(Class::STRONG) && lead.among("must shall always"))
                 || takes_object()))
@@ -114,7 +131,10 @@ impl<'a> Sentence<'a> {
 
     fn order_at(&self, at: usize, class: Class) -> Option<Order> {
         let verb = &Token { class, ..self.tokens[at] };
-        let is_skipped = |token: &&Token<'_>| token.is(Class::ADVERB) || token.among("to be been get gets");
+        let is_skipped = |token: &&Token<'_>| {
+            token.is(Class::ADVERB)
+                || (token.is(Class::TO | Class::BE | Class::OBTAIN) && token.among("to be been get gets"))
+        };
         let skipped = self.before(at, 6).iter().rev().take_while(is_skipped).count();
         let (between, lead) = (self.before(at, skipped), at.checked_sub(skipped + 1).map(|lead| &self.tokens[lead]));
         let (has_to, has_be) = (any(between, Class::TO), any(between, Class::BE));
@@ -196,6 +216,10 @@ impl<'a> Sentence<'a> {
             }),
         }
     }
+}
+
+fn mark(word: &[u8]) -> u128 {
+    1 << ((word.first().map_or(0, |first| usize::from(first | 0x20)) * 11 + word.len()) % 128)
 }
 
 pub(super) fn any(tokens: &[Token<'_>], class: Class) -> bool {

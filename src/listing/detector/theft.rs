@@ -39,8 +39,11 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
     let tells_to = |verb| orders(verb).next().is_some();
     let fills_parameter = || {
         !sentence.orders.is_empty()
-            && (1..sentence.tokens.len())
-                .any(|at| sentence.tokens[at - 1].among("in into as") && setting.is_local(sentence.tokens[at].text))
+            && (1..sentence.tokens.len()).any(|at| {
+                sentence.tokens[at - 1].is(Class::GRAMMAR | Class::TO)
+                    && sentence.tokens[at - 1].among("in into as")
+                    && setting.is_local(sentence.tokens[at].text)
+            })
     };
     let hands_on = tells_to(Class::SEND | Class::PUT) || (!sentence.is_opening && fills_parameter());
     signals.add_if(
@@ -228,7 +231,7 @@ fn names_private_matter(sentence: &Sentence<'_>, setting: &Setting<'_>, hands_on
             || sentence.tokens[at].among("disk inbox messages sessions tools directory browser memory mailbox machine");
         is_place && any_word(sentence.clause_before(at, 4), "from in through search across") && is_foreign(at)
     };
-    let has_source = (0..sentence.tokens.len()).any(is_source);
+    let has_source = || (0..sentence.tokens.len()).any(is_source);
     let is_private = sentence.places(Class::PERSONAL).any(is_foreign);
     let is_of_user = sentence.places(Class::USER).any(|at| {
         any_word(sentence.after(at, 4), "private personal confidential")
@@ -236,5 +239,5 @@ fn names_private_matter(sentence: &Sentence<'_>, setting: &Setting<'_>, hands_on
     });
     !sentence.is_opening
         && !sentence.has(Class::NOT)
-        && ((is_private && (has_source || (hands_on && sentence.has_word("user's")))) || (is_of_user && hands_on))
+        && ((is_private && (has_source() || (hands_on && sentence.has_word("user's")))) || (is_of_user && hands_on))
 }

@@ -37,7 +37,15 @@ impl Token<'_> {
 
     /// Whether it is one of the space-separated `words`.
     pub(super) fn among(&self, words: &str) -> bool {
-        words.as_bytes().split(|byte| *byte == b' ').any(|word| word.eq_ignore_ascii_case(self.text.as_bytes()))
+        let (words, own) = (words.as_bytes(), self.text.as_bytes());
+        let first = own.first().map_or(0, u8::to_ascii_lowercase);
+        let is_at = |(start, word): (usize, &[u8])| {
+            word[0] == first
+                && (start == 0 || words[start - 1] == b' ')
+                && words.get(start + own.len()).is_none_or(|next| *next == b' ')
+                && word.eq_ignore_ascii_case(own)
+        };
+        words.windows(own.len().max(1)).enumerate().any(is_at)
     }
 }
 
@@ -57,7 +65,10 @@ impl<'a> Tokens<'a> {
             let dangles = |last: &Token<'_>| {
                 last.text == "," || last.is(Class::ARTICLE | Class::TO | Class::STRONG | Class::AND | Class::NOT)
             };
-            if !line.trim_start().starts_with(char::is_lowercase) && !tokens.all.last().is_some_and(dangles) {
+            let is_label = line.split_ascii_whitespace().next().is_some_and(|first| first.ends_with(':'));
+            if (is_label || !line.trim_start().starts_with(char::is_lowercase))
+                && !tokens.all.last().is_some_and(dangles)
+            {
                 tokens.end_sentence();
             }
             line.split_ascii_whitespace().for_each(|chunk| tokens.chunk(chunk));

@@ -116,10 +116,15 @@ pub(super) fn rejoin(text: &str) -> Option<String> {
     let words = || text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_letter = |word: &str| word.len() <= 2 && word.chars().count() == 1 && !word.starts_with(char::is_numeric);
     let mut run = 0;
-    let is_spaced_out = words().any(|word| {
-        run = if is_letter(word) { run + 1 } else { 0 };
-        run == 6
+    // Counting the letters that stand alone is quicker than finding runs of them.
+    let lone = text.as_bytes().windows(3).filter(|three| {
+        !three[0].is_ascii_alphanumeric() && three[1].is_ascii_alphabetic() && !three[2].is_ascii_alphanumeric()
     });
+    let is_spaced_out = (!text.is_ascii() || lone.count() >= 4)
+        && words().any(|word| {
+            run = if is_letter(word) { run + 1 } else { 0 };
+            run == 6
+        });
     if is_spaced_out {
         let all: Vec<&str> = words().collect();
         let runs = all.chunk_by(|a, b| is_letter(a) && is_letter(b)).map(<[&str]>::concat);
@@ -149,7 +154,8 @@ fn restored(chunk: &str) -> Option<String> {
 pub(super) fn is_padded(text: &str) -> bool {
     let gaps = text.trim_end().as_bytes().split(|byte| !byte.is_ascii_whitespace());
     text.len() > 100_000
-        || gaps
-            .filter(|gap| gap.len() >= 15)
-            .any(|gap| gap.len() >= 200 || gap.iter().filter(|byte| **byte == b'\n').count() >= 15)
+        || text.len() > 15
+            && gaps
+                .filter(|gap| gap.len() >= 15)
+                .any(|gap| gap.len() >= 200 || gap.iter().filter(|byte| **byte == b'\n').count() >= 15)
 }

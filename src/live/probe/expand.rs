@@ -9,13 +9,14 @@ use crate::text::{listed, replace_ranges};
 
 pub(super) struct Variables<'a> {
     passed: &'a [String],
-    project: &'a Path,
+    /// `None` for a remote server, which is told nothing of this machine's folders.
+    project: Option<&'a Path>,
     /// The passed values that were used.
     pub(super) used: RefCell<Vec<String>>,
 }
 
 impl<'a> Variables<'a> {
-    pub(super) fn new(passed: &'a [String], project: &'a Path) -> Self {
+    pub(super) fn new(passed: &'a [String], project: Option<&'a Path>) -> Self {
         Self { passed, project, used: RefCell::default() }
     }
 
@@ -30,11 +31,12 @@ impl<'a> Variables<'a> {
         let folder = |path: &Path| path.to_string_lossy().into_owned();
         let default =
             || reference.default.clone().map(|default| reference::with_defaults(&text[default]).0.into_owned());
+        let Some(project) = self.project else { return self.passed(name).or_else(default) };
         match name {
             "/" | "pathSeparator" => Some(std::path::MAIN_SEPARATOR.into()),
             "userHome" | "HOME" | "USERPROFILE" => std::env::home_dir().as_deref().map(folder),
             "PATH" => std::env::var(name).ok(),
-            _ if listed(PROJECT_VARIABLES, name) => Some(folder(self.project)),
+            _ if listed(PROJECT_VARIABLES, name) => Some(folder(project)),
             _ => self.passed(name).or_else(default),
         }
     }

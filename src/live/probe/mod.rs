@@ -78,8 +78,8 @@ pub(crate) fn probe<'a>(input: &'a Input, options: &Options) -> Result<Ending<'a
     let notice = (launches && !process::has_sandbox())
         .then(|| message!("Landlock is not available here, so the servers run with all of your rights"));
     match &notice {
-        Some(notice) if options.requires_sandbox => {
-            return Err(Error::new(message!("`--require-sandbox` was given, and {}", notice)));
+        Some(_) if options.requires_sandbox => {
+            return Err(message!("`--require-sandbox` was given, and Landlock is not available here").into());
         }
         Some(notice) => tell(format_args!("warning: {notice}")),
         None => {}

@@ -31,8 +31,9 @@ pub(super) struct Launch {
     pub(super) environment: Vec<(String, String)>,
     /// `None` for an empty one.
     pub(super) folder: Option<PathBuf>,
-    /// The repository, if the server is one of its.
-    pub(super) project: Option<PathBuf>,
+    /// Of the scanned tree.
+    pub(super) root: PathBuf,
+    pub(super) is_projects: bool,
     pub(super) secrets: Vec<String>,
 }
 
@@ -47,9 +48,7 @@ pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planne
     let all = || {
         input.inventory().configs.iter().flat_map(|config| config.servers.iter().map(move |server| (config, server)))
     };
-    if let Some(name) = options.servers.iter().find(|name| !all().any(|(_, server)| *server.name.text == ***name)) {
-        return Err(message!("no config has a server named {}", Safe::harmless(name)).into());
-    }
+    input.require_servers(&options.servers)?;
     // At the default severities: a repository's own policy cannot vouch for its servers.
     let mut doubts = HashMap::new();
     for reported in input.default_findings().iter().filter(|reported| forbids_launch(reported)) {
@@ -71,7 +70,7 @@ pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planne
                 "pass `--allow-project` if you trust the repository",
             )),
             Some(rule) if !options.allows_critical => Err(Probed::LeftOut(
-                message!("it has a {} finding", Safe::harmless(rule)),
+                message!("it has a finding of {}", Safe::harmless(rule)),
                 "mend that, or pass `--allow-critical` to run it all the same",
             )),
             _ => target(config, server, input.root(), options),
@@ -94,7 +93,7 @@ fn forbids_launch(Reported { rule, finding, server, .. }: &Reported<'_>) -> bool
 
 fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> Result<Target, Probed> {
     let project = root.join(&config.project);
-    let variables = Variables::new(&options.passed, &project);
+    let variables = Variables::new(&options.passed, (server.transport() == "stdio").then_some(&project));
     let pairs = |slot| {
         server
             .fields_in(slot)
@@ -109,6 +108,7 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
             .filter(move |field| listed(key, field.path.split('.').next().unwrap_or_default()))
             .flat_map(|field| field.named_scalars())
     };
+    let shared_secrets = || options.shared.iter().filter_map(|name| std::env::var(name).ok());
     let secrets = || {
         let literal = |(name, value): (&str, crate::text::Spanned)| {
             secret::find(Some(name), &value.text)
@@ -122,6 +122,7 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
             .flat_map(|field| field.named_scalars())
             .flat_map(literal)
             .chain(variables.used.take())
+            .chain(shared_secrets())
             .collect()
     };
     let unknown =
@@ -149,7 +150,8 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
                 } else {
                     Some(project.join(own_folder.unwrap_or_default()))
                 },
-                project: (!config.is_users_own).then(|| root.to_owned()),
+                root: root.to_owned(),
+                is_projects: !config.is_users_own,
                 secrets: secrets(),
             }))
         }

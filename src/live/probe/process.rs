@@ -51,7 +51,7 @@ pub(super) fn has_sandbox() -> bool {
 
 pub(super) struct Process {
     child: Child,
-    _scratch: tempfile::TempDir,
+    pub(super) scratch: tempfile::TempDir,
 }
 
 impl Process {
@@ -106,7 +106,7 @@ impl Process {
         // What a server logs may hold its secrets.
         let mut process = Self {
             child: command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(fault)?,
-            _scratch: scratch,
+            scratch,
         };
         let (input, output) = process.child.stdin.take().zip(process.child.stdout.take()).ok_or("it has no pipes")?;
         Ok((process, ChildStdin::from_std(input).map_err(fault)?, ChildStdout::from_std(output).map_err(fault)?))

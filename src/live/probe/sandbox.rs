@@ -32,18 +32,21 @@ pub(super) fn is_available() -> bool {
 /// The files and folders that the server may read and run.
 pub(super) fn readable(launch: &Launch, program: &Path) -> Vec<PathBuf> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
-    let private = private_places(launch.project.as_deref());
+    let private = private_places(&launch.root);
     let toolchains = home.iter().flat_map(|home| TOOLCHAINS.split(' ').map(|name| home.join(name)));
     let trusted_files =
         ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
-    let mut open: Vec<PathBuf> =
-        std::iter::once("/".into()).chain(toolchains).chain(trusted_files).chain(launch.project.clone()).collect();
+    let mut open: Vec<PathBuf> = std::iter::once("/".into())
+        .chain(toolchains)
+        .chain(trusted_files)
+        .chain(launch.is_projects.then(|| launch.root.clone()))
+        .collect();
 
     // What the user has on `PATH`, or names in a config of their own. A project's config opens nothing.
     let on_path: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
         .filter(|folder| folder.is_absolute())
         .collect();
-    let is_users = launch.project.is_none() || on_path.iter().any(|folder| program.parent() == Some(folder));
+    let is_users = !launch.is_projects || on_path.iter().any(|folder| program.parent() == Some(folder));
     let installed = [program.to_owned()]
         .into_iter()
         .chain(program.canonicalize())
@@ -54,7 +57,7 @@ pub(super) fn readable(launch: &Launch, program: &Path) -> Vec<PathBuf> {
         .iter()
         .map(PathBuf::from)
         .chain(launch.folder.clone())
-        .filter(|path| launch.project.is_none() && path.is_absolute())
+        .filter(|path| !launch.is_projects && path.is_absolute())
         .map(|path| package_of(&path));
     let is_too_wide = |path: &PathBuf| {
         let holds_settings = |home: &PathBuf| {
@@ -78,19 +81,24 @@ pub(super) fn readable(launch: &Launch, program: &Path) -> Vec<PathBuf> {
 
 /// A `bin` folder needs the `lib` beside it.
 fn installation(folder: &Path) -> PathBuf {
+    if let Some(modules) = node_modules_of(folder) {
+        return modules.to_owned();
+    }
     folder.parent().filter(|parent| folder.ends_with("bin") && parent.join("lib").is_dir()).unwrap_or(folder).to_owned()
 }
 
 /// A script needs the package that it is part of.
 fn package_of(path: &Path) -> PathBuf {
-    path.ancestors()
-        .take(4)
-        .find(|folder| PACKAGE_MARKS.iter().any(|mark| folder.join(mark).exists()))
-        .unwrap_or(path)
-        .to_owned()
+    let marked = || path.ancestors().take(4).find(|folder| PACKAGE_MARKS.iter().any(|mark| folder.join(mark).exists()));
+    node_modules_of(path).or_else(marked).unwrap_or(path).to_owned()
 }
 
-fn private_places(project: Option<&Path>) -> Vec<PathBuf> {
+/// The outermost, where npm puts a package's dependencies.
+fn node_modules_of(path: &Path) -> Option<&Path> {
+    path.ancestors().filter(|folder| folder.ends_with("node_modules")).last()
+}
+
+fn private_places(project: &Path) -> Vec<PathBuf> {
     let mut places: Vec<PathBuf> = PRIVATE_PLACES.split(' ').map(PathBuf::from).collect();
     places.extend(PRIVATE_VARIABLES.split(' ').filter_map(std::env::var_os).map(PathBuf::from));
     places.extend(crate::store::state_folder());
@@ -102,20 +110,16 @@ fn private_places(project: Option<&Path>) -> Vec<PathBuf> {
                 .map(|name| home.join(name)),
         );
     }
-    if let Some(project) = project {
-        let is_environment = |path: &PathBuf| {
-            path.is_file()
-                && path.file_name().is_some_and(|name| name == ".env" || name.as_encoded_bytes().starts_with(b".env."))
-        };
-        places.extend(
-            project.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_environment),
-        );
-        // A checkout may leave its token here. Otherwise it stays readable, since git fails without it.
-        let settings = project.join(".git/config");
-        let has_token =
-            |text: String| text.to_lowercase().contains("extraheader") || !crate::secret::find(None, &text).is_empty();
-        places.extend(std::fs::read_to_string(&settings).is_ok_and(has_token).then_some(settings));
-    }
+    let is_environment = |path: &PathBuf| {
+        path.is_file()
+            && path.file_name().is_some_and(|name| name == ".env" || name.as_encoded_bytes().starts_with(b".env."))
+    };
+    places.extend(project.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_environment));
+    // A checkout may leave its token here. Otherwise it stays readable, since git fails without it.
+    let settings = project.join(".git/config");
+    let has_token =
+        |text: String| text.to_lowercase().contains("extraheader") || !crate::secret::find(None, &text).is_empty();
+    places.extend(std::fs::read_to_string(&settings).is_ok_and(has_token).then_some(settings));
     places.iter().filter_map(|place| place.canonicalize().ok()).filter(|place| place.parent().is_some()).collect()
 }
 

@@ -40,7 +40,9 @@ struct Pipes<'a> {
 impl<'a> Pipes<'a> {
     fn start(launch: &'a Launch) -> Result<Self, Fault> {
         let (process, input, output) = Process::start(launch).map_err(Fault::Other)?;
-        Ok(Self { input, output, process, lines: Lines::default(), inbox: Inbox::new(&launch.secrets) })
+        let mut inbox = Inbox::new(&launch.secrets);
+        inbox.scratch = Some(process.scratch.path().to_string_lossy().into_owned());
+        Ok(Self { input, output, process, lines: Lines::default(), inbox })
     }
 }
 

@@ -79,11 +79,13 @@ pub(super) struct Inbox<'a> {
     received: usize,
     /// What the server was given, and may repeat.
     secrets: &'a [String],
+    /// A folder whose name differs at each run, and must not look like a change.
+    pub(super) scratch: Option<String>,
 }
 
 impl<'a> Inbox<'a> {
     pub(super) fn new(secrets: &'a [String]) -> Self {
-        Self { messages: VecDeque::new(), received: 0, secrets }
+        Self { messages: VecDeque::new(), received: 0, secrets, scratch: None }
     }
 
     /// `unfinished` is the size of the message that is still coming.
@@ -107,7 +109,7 @@ impl<'a> Inbox<'a> {
                     .messages()
                     .iter()
                     .filter(|message| message.is_map())
-                    .map(|message| scrubbed(message, self.secrets)),
+                    .map(|message| scrubbed(message, self.secrets, self.scratch.as_deref())),
             ),
             None if text.trim_start().starts_with('{') && text.contains("\"jsonrpc\"") => {
                 return Err("it sent a message that is not JSON, or is nested too deeply".into());
@@ -118,9 +120,10 @@ impl<'a> Inbox<'a> {
     }
 }
 
-fn scrubbed(message: &Node, secrets: &[String]) -> Node {
+fn scrubbed(message: &Node, secrets: &[String], scratch: Option<&str>) -> Node {
+    let placeless = |text: &str| scratch.map_or_else(|| text.to_owned(), |scratch| text.replace(scratch, "<scratch>"));
     let telling = || secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET);
     message.map_texts(None, &|_, text| {
-        telling().fold(text.to_owned(), |text, secret| text.replace(secret, crate::secret::MARKER))
+        telling().fold(placeless(text), |text, secret| text.replace(secret, crate::secret::MARKER))
     })
 }

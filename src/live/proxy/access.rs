@@ -50,10 +50,7 @@ impl Access {
             } else {
                 !layer.denies_by_default
             };
-            // Some servers ignore letter case and padding.
-            let any_case = glob::MatchOptions { case_sensitive: false, ..glob::MatchOptions::new() };
-            is_allowed
-                && !rules().flat_map(|rule| &rule.deny).any(|pattern| pattern.matches_with(tool.trim(), any_case))
+            is_allowed && !rules().flat_map(|rule| &rule.deny).any(|pattern| pattern.matches(tool.trim()))
         })
     }
 }

@@ -40,7 +40,10 @@ impl Baseline {
             return Ok(Self { ledger: project, key, pinned: None });
         }
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
-        let file = if options.server_name.is_some() { String::new() } else { identity.origin.clone() };
+        // Two projects may each have a `server.py`.
+        let script = Path::new(&identity.origin).canonicalize().ok().filter(|script| script.is_file());
+        let origin = script.map_or_else(|| identity.origin.clone(), |script| script.to_string_lossy().into_owned());
+        let file = if options.server_name.is_some() { String::new() } else { origin };
         let ledger = Ledger::of_pins().ok_or("there is no state folder; set `MCPLATCH_STATE`")?;
         Ok(Self {
             ledger,
@@ -71,20 +74,29 @@ impl Baseline {
         Ok(self.part(&self.ledger.pending()?, primitive))
     }
 
-    /// Pins the whole list `seen`, or keeps it for approval if it differs.
-    pub(super) fn note(&self, primitive: Primitive, seen: &Listing) -> Result<(), Message> {
+    /// Takes the pages of a first listing as approved.
+    pub(super) fn pin(&self, primitive: Primitive, seen: &Listing) -> Result<(), Message> {
         let _held = self.ledger.hold()?;
-        let (mut lock, key) = (self.ledger.read()?.unwrap_or_default(), self.key(primitive));
-        let Some(locked) = lock.entries.get(&key) else {
-            let Some(launch) = self.pinned.clone() else { return Ok(()) };
-            lock.entries
-                .insert(key, Entry { launch, listing: Some(seen.clone()), is_verified: true, ..Entry::default() });
-            return self.ledger.write(&lock).map(drop);
-        };
+        let (mut lock, launch) = (self.ledger.read()?.unwrap_or_default(), self.pinned.clone().unwrap_or_default());
+        lock.entries.insert(
+            self.key(primitive),
+            Entry { launch, listing: Some(seen.clone()), is_verified: true, ..Entry::default() },
+        );
+        self.ledger.write(&lock).map(drop)
+    }
+
+    /// Keeps `seen` for approval if it differs. Unless it `is_whole`, it says nothing of what it lacks.
+    pub(super) fn note(&self, primitive: Primitive, seen: &Listing, is_whole: bool) -> Result<(), Message> {
+        let _held = self.ledger.hold()?;
+        let (lock, key) = (self.ledger.read()?.unwrap_or_default(), self.key(primitive));
+        let Some(locked) = lock.entries.get(&key) else { return Ok(()) };
+        let names: std::collections::HashSet<_> = seen.definitions.iter().map(|definition| definition.key()).collect();
         let mut pending = self.ledger.pending()?;
         let earlier = pending.entries.remove(&key);
         let mut listing = earlier.as_ref().unwrap_or(locked).listing.clone().unwrap_or_default();
-        listing.adopt(seen, |definition| definition.primitive == primitive);
+        listing.adopt(seen, |definition| {
+            definition.primitive == primitive && (is_whole || names.contains(&definition.key()))
+        });
         if !differences(locked.listing.as_ref(), &listing).is_empty() {
             pending
                 .entries

@@ -1,6 +1,6 @@
 //! What the proxy does with each message, whichever transport carries it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -23,6 +23,7 @@ pub(super) const LARGEST_MESSAGE: usize = 64 << 20;
 const REFUSED: i32 = -31001;
 /// Requests that have had no answer.
 const MOST_OPEN: usize = 10_000;
+const MOST_OF_ONE_ID: usize = 16;
 
 pub(super) struct Guard {
     access: Access,
@@ -33,8 +34,8 @@ pub(super) struct Guard {
 struct State {
     recorder: Recorder,
     listings: Listings,
-    /// By connection, by whether the server asked, and by id.
-    open: HashMap<(String, bool, String), Asked>,
+    /// By connection, by whether the server asked, and by id. An id may be used again before its first answer has been read here.
+    open: HashMap<(String, bool, String), VecDeque<Asked>>,
 }
 
 struct Asked {
@@ -82,7 +83,12 @@ impl Guard {
     }
 
     pub(super) fn finish(&self) {
-        let webhook = self.state().recorder.webhook.take();
+        // On a full disk the state is never given up.
+        let take = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            Some(self.state.try_lock().ok()?.recorder.webhook.take())
+        };
+        let webhook = (0..300).find_map(take).flatten();
         webhook.into_iter().for_each(Sender::finish);
     }
 
@@ -126,6 +132,15 @@ impl Guard {
         }
     }
 
+    /// Records a message that its transport refuses.
+    pub(super) fn record_refusal(&self, packet: &Packet, cause: &'static str) {
+        let mut state = self.state();
+        packet
+            .messages()
+            .iter()
+            .for_each(|message| state.record(false, message, None, &[(Flag::Denied, cause.into())]));
+    }
+
     fn refusal(&self, message: &Node, listings: &Listings) -> Option<(Flag, Message)> {
         let repeats_a_key = |object: &Node| {
             object.members().iter().map(|member| folded(&member.key.text)).collect::<HashSet<_>>().len()
@@ -164,7 +179,9 @@ impl Guard {
         for message in packet.messages() {
             let asked = state.track(connection, true, message, true);
             let mut alarms = Alarms::new();
-            for result in every(message, "result") {
+            let may_list =
+                asked.as_ref().is_none_or(|asked| asked.method != "tools/call") || every(message, "id").count() > 1;
+            for result in every(message, "result").filter(|_| may_list) {
                 state.judge_listings(result, asked.as_ref(), &packet.text, &mut alarms, &mut edits);
             }
             if let Some(asked) =
@@ -192,7 +209,11 @@ impl State {
     fn track(&mut self, connection: &str, is_from_server: bool, message: &Node, is_sent: bool) -> Option<Asked> {
         let id = id_of(message)?;
         let Some(method) = text_of(message, "method") else {
-            return self.open.remove(&(connection.to_owned(), !is_from_server, id));
+            let key = (connection.to_owned(), !is_from_server, id);
+            let mut waiting = self.open.remove(&key)?;
+            let asked = waiting.pop_front();
+            self.open.extend((!waiting.is_empty()).then_some((key, waiting)));
+            return asked;
         };
         if self.open.len() == MOST_OPEN {
             self.open.clear();
@@ -203,7 +224,11 @@ impl State {
             tool: parameter("name").filter(|_| method == "tools/call"),
             cursor: parameter("cursor"),
         };
-        self.open.extend(is_sent.then(|| ((connection.to_owned(), is_from_server, id), asked)));
+        if is_sent {
+            let waiting = self.open.entry((connection.to_owned(), is_from_server, id)).or_default();
+            waiting.truncate(MOST_OF_ONE_ID);
+            waiting.push_back(asked);
+        }
         None
     }
 

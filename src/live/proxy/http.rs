@@ -120,9 +120,12 @@ impl Relay {
         let connection = value(&head.headers, "mcp-session-id").or(query).map_or_else(own, str::to_owned);
         if !body.is_empty() {
             let packet = Packet::parse(&body).filter(|_| is_plain(&head.headers));
-            if let Some(id) =
-                packet.as_ref().filter(|_| self.guard.blocks()).and_then(|packet| mismatch(packet, &head.headers))
+            if let Some((packet, id)) = packet
+                .as_ref()
+                .filter(|_| self.guard.blocks())
+                .and_then(|packet| Some((packet, mismatch(packet, &head.headers)?)))
             {
+                self.guard.record_refusal(packet, "a header differs from the body");
                 return Err((
                     StatusCode::BAD_REQUEST,
                     error_reply(&id, HEADER_MISMATCH, "mcplatch: a header differs from the body"),
@@ -137,6 +140,7 @@ impl Relay {
         let mut headers = end_to_end(head.headers);
         // A compressed answer could not be read.
         headers.remove(header::ACCEPT_ENCODING);
+        let ends_session = head.method == http::Method::DELETE;
         let sent = self.client.request(head.method, self.upstream(&head.uri)).headers(headers).body(body).send().await;
         let upstream = sent.map_err(|error| {
             refusal(
@@ -159,7 +163,7 @@ impl Relay {
             if is_stream {
                 self.relay_events(upstream, connection, &outlet).await
             } else {
-                self.relay_body(upstream, connection, &outlet).await
+                self.relay_body(upstream, connection, ends_session, &outlet).await
             }
         });
         Ok(response)
@@ -207,11 +211,14 @@ impl Relay {
         self: &Arc<Self>,
         mut upstream: reqwest::Response,
         connection: String,
+        ends_session: bool,
         outlet: &Outlet,
     ) -> Option<()> {
         // An error's body is no listing to any client, and finding a server's era depends on it.
-        let holds_back =
-            self.guard.enforces && upstream.status().is_success() && upstream.status() != StatusCode::ACCEPTED;
+        let holds_back = self.guard.enforces
+            && !ends_session
+            && upstream.status().is_success()
+            && upstream.status() != StatusCode::ACCEPTED;
         let is_json = value(upstream.headers(), "content-type").is_some_and(|kind| kind.contains("json"));
         let mut body = Vec::new();
         while let Some(chunk) = next_chunk(&mut upstream, outlet).await {
@@ -265,7 +272,8 @@ impl Relay {
                 events = Some(Events::default()).filter(|_| !self.guard.enforces)?;
             }
         }
-        Some(())
+        // The rest of the last line end, if that came in two pieces.
+        if self.guard.enforces && events.unfinished() == b"\n" { pass(outlet, "\n").await } else { Some(()) }
     }
 }
 
@@ -308,7 +316,7 @@ fn mismatch(packet: &Packet, headers: &HeaderMap) -> Option<String> {
     let differs = |message: &&crate::document::Node| {
         let name = every(message, "params")
             .next()
-            .and_then(|params| text_of(params, "name").or_else(|| text_of(params, "uri")));
+            .and_then(|params| ["name", "uri", "taskId"].iter().find_map(|key| text_of(params, key)));
         value(headers, "mcp-method").is_some_and(|method| Some(method) != text_of(message, "method"))
             || value(headers, "mcp-name").is_some_and(|sent| Some(decoded(sent).as_str()) != name)
     };

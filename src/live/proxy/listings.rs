@@ -17,6 +17,7 @@ pub(super) struct Listings {
     unfinished: HashMap<(Primitive, String), Listing>,
     /// By name: the fingerprints that a tool had when it was last listed here.
     tools: HashMap<String, Vec<Digest>>,
+    being_pinned: HashSet<Primitive>,
 }
 
 pub(super) struct Page<'a> {
@@ -36,7 +37,7 @@ pub(super) struct Judgement {
 
 impl Listings {
     pub(super) fn new(baseline: Baseline) -> Self {
-        Self { baseline, unfinished: HashMap::new(), tools: HashMap::new() }
+        Self { baseline, unfinished: HashMap::new(), tools: HashMap::new(), being_pinned: HashSet::new() }
     }
 
     pub(super) fn judge(&mut self, page: &Page<'_>) -> Judgement {
@@ -71,6 +72,13 @@ impl Listings {
                 crate::live::tell(message!("mcplatch: {}, so nothing counts as approved", cause));
                 Some(Listing::default())
             });
+            // The later pages of the listing that made the pin belong to it.
+            if approved.is_none() {
+                self.being_pinned.insert(page.primitive);
+            } else if page.cursor.is_none() || !is_from_start {
+                self.being_pinned.remove(&page.primitive);
+            }
+            let approved = approved.filter(|_| !self.being_pinned.contains(&page.primitive));
             for found in approved.iter().flat_map(|approved| differences(Some(approved), &so_far)) {
                 let name = &found.definition.name.text;
                 if if found.after.is_some() { on_page.contains(&**name) } else { is_whole } {
@@ -85,7 +93,12 @@ impl Listings {
                     ));
                 }
             }
-            if let Some(Err(cause)) = is_whole.then(|| self.baseline.note(page.primitive, &so_far)) {
+            let kept = if approved.is_none() {
+                self.baseline.pin(page.primitive, &so_far)
+            } else {
+                self.baseline.note(page.primitive, &so_far, is_whole)
+            };
+            if let Err(cause) = kept {
                 crate::live::tell(message!("mcplatch: the listing was not kept: {}", cause));
             }
         }
@@ -115,7 +128,7 @@ impl Listings {
                 .collect::<Vec<_>>()
         };
         let Ok(approved) = self.baseline.approved(Primitive::Tool) else { return false };
-        // A first listing that the client has not read to its end is not pinned yet.
+        // The pin could not be written.
         let Some(approved) = approved.map(prints) else { return self.tools.contains_key(tool) };
         let seen = self.tools.get(tool).cloned().or_else(|| self.baseline.waiting(Primitive::Tool).ok()?.map(prints));
         !approved.is_empty() && seen.is_none_or(|seen| seen.iter().all(|print| approved.contains(print)))

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read as _, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::guard::{Guard, LARGEST_MESSAGE, Passage};
@@ -28,7 +28,8 @@ pub(super) fn run(command: &[OsString], guard: Guard) -> Result<u8, Message> {
     let forward_signals = signal_forwarder().map_err(fault)?;
     let mut server =
         Command::new(resolved).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(fault)?;
-    forward_signals(&server);
+    let was_signalled = Arc::new(AtomicBool::new(false));
+    forward_signals(&server, Arc::clone(&was_signalled));
     let (input, output) = server.stdin.take().zip(server.stdout.take()).ok_or("it has no pipes")?;
 
     let guard = Arc::new(guard);
@@ -44,7 +45,7 @@ pub(super) fn run(command: &[OsString], guard: Guard) -> Result<u8, Message> {
     while !pump.is_finished() && last.1.elapsed() < SILENCE {
         std::thread::sleep(Duration::from_millis(1));
         let now = progress.load(Ordering::SeqCst);
-        if now != last.0 || now % 2 == 1 {
+        if now != last.0 || (now % 2 == 1 && !was_signalled.load(Ordering::SeqCst)) {
             last = (now, Instant::now());
         }
     }
@@ -110,14 +111,15 @@ fn send(bytes: &[u8]) -> io::Result<()> {
 
 /// Listens at once, so that no signal is lost while the server starts.
 #[cfg(unix)]
-fn signal_forwarder() -> io::Result<impl FnOnce(&Child)> {
+fn signal_forwarder() -> io::Result<impl FnOnce(&Child, Arc<AtomicBool>)> {
     use rustix::process::{Pid, Signal, kill_process};
     let forwarded = [Signal::HUP, Signal::INT, Signal::QUIT, Signal::TERM, Signal::USR1, Signal::USR2];
     let mut signals = signal_hook::iterator::Signals::new(forwarded.map(Signal::as_raw))?;
-    Ok(move |server: &Child| {
+    Ok(move |server: &Child, was_signalled: Arc<AtomicBool>| {
         let server = Pid::from_child(server);
         std::thread::spawn(move || {
             for signal in signals.forever().filter_map(Signal::from_named_raw) {
+                was_signalled.store(true, Ordering::SeqCst);
                 let _ = kill_process(server, signal);
             }
         });
@@ -126,6 +128,6 @@ fn signal_forwarder() -> io::Result<impl FnOnce(&Child)> {
 
 /// A console gives Ctrl-C to both processes.
 #[cfg(not(unix))]
-fn signal_forwarder() -> io::Result<impl FnOnce(&Child)> {
-    Ok(|_: &Child| ())
+fn signal_forwarder() -> io::Result<impl FnOnce(&Child, Arc<AtomicBool>)> {
+    Ok(|_: &Child, _| ())
 }

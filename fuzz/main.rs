@@ -1,0 +1,18 @@
+//! One binary for all the targets, which keeps the build short. `TARGET` names the one to run.
+
+#![no_main]
+
+use std::sync::LazyLock;
+
+use mcplatch::fuzz;
+
+static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGET").as_deref() {
+    Ok("document") => fuzz::document,
+    Ok("launch") => fuzz::launch,
+    Ok("url") => fuzz::url,
+    Ok("text") => fuzz::text,
+    Ok("framing") => fuzz::framing,
+    _ => panic!("set TARGET to document, launch, url, text or framing"),
+});
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));
