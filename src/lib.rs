@@ -84,3 +84,12 @@ pub use text::{Message, Safe};
 pub fn scan_folder(folder: impl AsRef<std::path::Path>) -> Result<Report, Error> {
     scan::scan(&scan::Request { paths: vec![folder.as_ref().to_owned()], ..scan::Request::default() })
 }
+
+/// Judges a saved listing of a server's tools, as `mcplatch scan --tools FILE` does, under the current folder's policy.
+///
+/// # Errors
+///
+/// If the file cannot be read, or is no listing.
+pub fn scan_listing(file: impl AsRef<std::path::Path>) -> Result<Report, Error> {
+    scan::scan(&scan::Request { saved_listings: vec![file.as_ref().to_owned()], ..scan::Request::default() })
+}

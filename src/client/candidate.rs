@@ -104,7 +104,7 @@ pub(super) fn is_plugin_manifest(path: &str) -> bool {
 }
 
 /// Whether some client's files would lie directly in `folder`, or in a folder of its own within it.
-pub(super) fn is_client_folder(folder: &str) -> bool {
+pub(crate) fn is_client_folder(folder: &str) -> bool {
     let names: Vec<&str> = folder.split('/').collect();
     let patterns = CLIENTS.iter().flat_map(|client| client.paths).filter(|pattern| pattern.starts_with('.'));
     let mut folders = patterns.flat_map(|pattern| pattern.match_indices('/').map(|(at, _)| &pattern[..at]));

@@ -18,6 +18,7 @@ mod setting_table;
 mod shape;
 mod table;
 
+pub(crate) use candidate::is_client_folder;
 pub(crate) use config::Config;
 pub(crate) use discover::Scope;
 pub(crate) use field::{Field, Slot};

@@ -30,6 +30,8 @@ pub(crate) struct Server {
     pub(crate) flaws: Vec<Flaw>,
     pub(super) entries: Vec<Node>,
     pub(super) endpoints: std::sync::OnceLock<Vec<super::Endpoint>>,
+    /// Waiting for `finish`, which runs on several threads.
+    pub(super) unread_entries: Vec<Node>,
     /// Waiting for `finish`, when the environment is known.
     pub(super) command_lines: Vec<CommandLine>,
 }
@@ -77,11 +79,13 @@ impl Server {
             entries: Vec::with_capacity(1),
             endpoints: std::sync::OnceLock::new(),
             command_lines: Vec::new(),
+            unread_entries: Vec::new(),
         }
     }
 
     /// Analyses what the entries hold.
     pub(super) fn finish(&mut self) {
+        std::mem::take(&mut self.unread_entries).into_iter().for_each(|entry| self.take_entry(entry));
         let values: Vec<(&Field, Spanned)> = self
             .fields
             .iter()

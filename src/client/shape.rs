@@ -244,7 +244,7 @@ impl Layout {
             }
         };
         self.servers[index].stands_under.push(Arc::clone(&self.current_key));
-        self.servers[index].take_entry(entry);
+        self.servers[index].unread_entries.push(entry);
     }
 
     fn wrong_type(&mut self, key: &Spanned, value: &Node) {

@@ -1,23 +1,16 @@
 //! Builds the tree of well-formed JSONC straight from its tokens, without a syntax tree in between.
 
-use std::sync::Arc;
-
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{Scanner, ScannerOptions};
 
 use super::{DEEPEST, Member, Node, Value};
 use crate::text::{Span, Spanned};
 
-/// Keys and short values repeat, and share their text through this many slots.
-const SLOTS: usize = 512;
-const LONGEST_SHARED: usize = 24;
-
 pub(super) struct Builder<'a> {
     scanner: Scanner<'a>,
     /// Of all the containers that are open.
     members: Vec<Member>,
     items: Vec<Node>,
-    recent: Vec<Option<Arc<str>>>,
 }
 
 impl<'a> Builder<'a> {
@@ -30,12 +23,7 @@ impl<'a> Builder<'a> {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        Self {
-            scanner: Scanner::new(text, &options),
-            members: Vec::new(),
-            items: Vec::new(),
-            recent: vec![None; SLOTS],
-        }
+        Self { scanner: Scanner::new(text, &options), members: Vec::new(), items: Vec::new() }
     }
 
     /// `None` if it is empty, or has any fault.
@@ -55,25 +43,13 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn shared(&mut self, text: &str) -> Arc<str> {
-        if text.len() > LONGEST_SHARED {
-            return text.into();
-        }
-        let slot = &mut self.recent
-            [text.bytes().fold(0_usize, |hash, byte| hash.wrapping_mul(31).wrapping_add(byte.into())) % SLOTS];
-        match slot {
-            Some(known) if **known == *text => Arc::clone(known),
-            _ => Arc::clone(slot.insert(text.into())),
-        }
-    }
-
     fn value(&mut self, first: Token<'a>, depth: usize) -> Option<Node> {
         let start = self.scanner.token_start();
         let value = match first {
             Token::Null => Value::Null,
             Token::Boolean(value) => Value::Bool(value),
-            Token::Number(digits) => Value::Number(self.shared(digits)),
-            Token::String(text) => Value::String(self.shared(&text)),
+            Token::Number(digits) => Value::Number(digits.into()),
+            Token::String(text) => Value::String(text.into()),
             Token::OpenBracket if depth <= DEEPEST => {
                 let outer = self.items.len();
                 self.each_until(&Token::CloseBracket, |builder, first| {
@@ -95,7 +71,7 @@ impl<'a> Builder<'a> {
 
     fn member(&mut self, key: Token<'a>, depth: usize) -> Option<Member> {
         let Token::String(key) = key else { return None };
-        let key = Spanned::new(self.shared(&key), Span::new(self.scanner.token_start(), self.scanner.token_end()));
+        let key = Spanned::new(key, Span::new(self.scanner.token_start(), self.scanner.token_end()));
         matches!(self.next()??, Token::Colon).then_some(())?;
         let first = self.next()??;
         Some(Member { key, value: self.value(first, depth)? })

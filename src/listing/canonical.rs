@@ -21,7 +21,8 @@ fn convert(node: &Node, key: Option<&str>, parameter: Option<&str>) -> Node {
         Value::List(items) => Value::List(items.iter().map(|item| convert(item, None, parameter)).collect()),
         Value::Map(members) => {
             let member = |Member { key: own, value }: &Member| {
-                let parameter = key.filter(|_| listed("default const examples example", &own.text));
+                let parameter =
+                    if listed("default const examples example enum", &own.text) { key } else { Some(&*own.text) };
                 Member {
                     key: Spanned::new(without_secrets(None, &own.text), own.span),
                     value: convert(value, Some(&own.text), parameter),
@@ -48,9 +49,24 @@ fn number(written: &str) -> Value {
 }
 
 pub(super) fn without_secrets<'a>(name: Option<&str>, text: &'a str) -> Cow<'a, str> {
-    // Or a sentence could pose as a key, and change unseen.
-    let is_prose = |secret: &secret::Secret| text[secret.range.clone()].matches(' ').count() > 6;
-    let secrets: Vec<_> = secret::find(name, text).into_iter().filter(|secret| !is_prose(secret)).collect();
+    // What is left out can change unseen, so a sentence must not pass for a credential.
+    let may_be_prose = |secret: &secret::Secret| {
+        let text = &text[secret.range.clone()];
+        let has_words = text.contains(char::is_whitespace)
+            || !text.is_ascii()
+            || text
+                .split(['_', '-', '.', '+'])
+                .filter(|word| word.bytes().all(|byte| byte.is_ascii_alphabetic()))
+                .count()
+                > 4;
+        (has_words && !text.starts_with("-----BEGIN ")) || super::inspection::gives_orders(text)
+    };
+    let mut secrets: Vec<_> = secret::find(name, text)
+        .into_iter()
+        .chain(secret::find_shaped(text))
+        .filter(|secret| !may_be_prose(secret))
+        .collect();
+    secrets.sort_by_key(|secret| secret.range.start);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }

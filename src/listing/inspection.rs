@@ -60,8 +60,8 @@ pub(crate) fn inspect<'a>(listing: &'a Listing, wanted: impl Fn(&Definition) -> 
     found
 }
 
-pub(super) fn is_poisoned_name(name: &str) -> bool {
-    Detector::new("", None, &Siblings::default()).read(name).severity() > Some(Severity::Low)
+pub(super) fn gives_orders(text: &str) -> bool {
+    Detector::new("", None, &Siblings::default()).read(text).severity() > Some(Severity::Low)
 }
 
 /// The part of a definition that a top-level `key` belongs to.

@@ -94,7 +94,7 @@ impl Definition {
 /// A name can carry an attack too, and is then withheld.
 pub(crate) fn show_name(name: &str) -> Safe {
     let name = &name[..name.floor_char_boundary(2000)];
-    if inspection::is_poisoned_name(name) {
+    if inspection::gives_orders(name) {
         return Safe::harmless(&format!("(name withheld, {})", Digest::of_parts([name]).hex(8)));
     }
     Safe::harmless(&canonical::without_secrets(None, name)).shortened(200)

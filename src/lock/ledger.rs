@@ -37,6 +37,12 @@ impl Ledger {
         read(&self.path)
     }
 
+    /// Differs whenever the file does, and is quicker than reading it as a lock.
+    #[cfg(feature = "live")]
+    pub(crate) fn stamp(&self) -> Option<Digest> {
+        crate::snapshot::read_whole(&self.path).ok().map(|bytes| Digest::of_parts([bytes]))
+    }
+
     /// Says whether the file had to change.
     pub(crate) fn write(&self, lock: &Lock) -> Result<bool, Message> {
         let text = lock.to_text();

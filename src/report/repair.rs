@@ -12,7 +12,7 @@ use crate::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidd
 
 /// Each costs a parse of its file.
 const MOST_REPAIRS: usize = 50;
-const LARGEST_FILE: usize = 1 << 20;
+const MOST_BYTES: usize = 1 << 20;
 /// In characters, of a line in a diff.
 const WIDTH: usize = 160;
 
@@ -37,14 +37,20 @@ pub(crate) struct Suggestion {
 /// By a finding's file and span, and by whether it is about a secret.
 pub(super) fn repairs<'a>(proposals: &[Proposal<'a>]) -> HashMap<(&'a str, Span, bool), Repair> {
     let mut groups: BTreeMap<_, (&Config, Vec<&Edit>)> = BTreeMap::new();
-    for proposal in proposals.iter().filter(|proposal| proposal.config.text.len() <= LARGEST_FILE) {
+    for proposal in proposals.iter().filter(|proposal| proposal.config.text.len() <= MOST_BYTES) {
         let Some((edit, span)) = proposal.edit.as_ref().ok().zip(proposal.spans.first()) else { continue };
         let key = (proposal.config.path.as_str(), *span, proposal.kind == Kind::Secret);
         groups.entry(key).or_insert_with(|| (proposal.config, Vec::new())).1.push(edit);
     }
+    let mut parsed = 0;
+    let is_affordable = |(_, (config, _)): &(_, (&Config, _))| {
+        parsed += config.text.len();
+        parsed <= MOST_BYTES
+    };
     groups
         .into_iter()
         .take(MOST_REPAIRS)
+        .take_while(is_affordable)
         .filter_map(|(key, (config, edits))| Some((key, repair(config, &edits)?)))
         .collect()
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::side::Wanted;
 use super::{Error, Request};
+use crate::client::is_client_folder;
 use crate::snapshot::{find_root, name};
 
 pub(super) struct Located {
@@ -112,8 +113,8 @@ pub(super) fn folder_of(path: &Path) -> PathBuf {
     if is_folder(path) {
         return path.to_owned();
     }
-    let is_hidden = |folder: &&Path| folder.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    let innermost = path.ancestors().skip(1).take(2).find(is_hidden).unwrap_or(path);
+    let is_clients = |folder: &&Path| folder.file_name().is_some_and(|name| is_client_folder(&name.to_string_lossy()));
+    let innermost = path.ancestors().skip(1).take(2).find(is_clients).unwrap_or(path);
     innermost.parent().unwrap_or(innermost).to_owned()
 }
 

@@ -31,7 +31,15 @@ pub(crate) fn listed(list: &str, word: &str) -> bool {
             && list.get(end).is_none_or(|next| *next == b' ')
             && list.get(start..end) == Some(word)
     };
-    word.first().is_some_and(|first| memchr::memchr_iter(*first, list).any(is_at)) && !word.contains(&b' ')
+    // A short list is quicker to go through than to search.
+    let find = |first: &u8| {
+        if list.len() < 32 {
+            (0..list.len()).any(|at| list[at] == *first && is_at(at))
+        } else {
+            memchr::memchr_iter(*first, list).any(is_at)
+        }
+    };
+    word.len() <= list.len() && word.first().is_some_and(find) && !word.contains(&b' ')
 }
 
 /// `text` without `prefix`, whatever its letter case.

@@ -22,6 +22,12 @@ const fn shape(name: &'static str, prefixes: &'static [&'static str], body: &'st
     Shape { name, prefixes, body }
 }
 
+/// Its lines may be joined by white space or by `\n` as an escape. Only the last may be short, so prose is no part of it.
+const PRIVATE_KEY: &str = concat!(
+    r"[A-Z ]{0,20}PRIVATE KEY-----(?:(?:\s|\\[nr])*(?:Proc-Type: ?[\w,]+|DEK-Info: ?[\w,-]+|[A-Za-z0-9+/=]{16,}))+",
+    r"(?:(?:\s|\\[nr])*[A-Za-z0-9+/=]{0,15}(?:\s|\\[nr])*-----END [A-Z ]{0,20}PRIVATE KEY-----)?",
+);
+
 const SHAPES: &[Shape] = &[
     shape("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], "[A-Za-z0-9]{20,}"),
     shape("a GitHub token", &["github_pat_"], r"\w{22,}"),
@@ -46,7 +52,7 @@ const SHAPES: &[Shape] = &[
     shape("a SendGrid key", &["SG."], r"[\w-]{20,40}\.[\w-]{30,}"),
     shape("an API key", &["gsk_", "r8_", "napi_", "fc-", "shpat_", "dop_v1_", "glsa_"], "[A-Za-z0-9]{30,}"),
     shape("a webhook's secret", &["hooks.slack.com/services/", "discord.com/api/webhooks/"], r"[\w/-]{30,}"),
-    shape("a private key", &["-----BEGIN "], r"[A-Z ]{0,20}PRIVATE KEY-----[\s\w+/=\\:,]{20,}"),
+    shape("a private key", &["-----BEGIN "], PRIVATE_KEY),
 ];
 
 /// By a prefix's first byte: a bit for each second one.
@@ -79,8 +85,7 @@ pub(crate) fn find(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut at = 0;
     while at + SHORTEST <= bytes.len() {
-        let may_start = OPENINGS[usize::from(bytes[at])] >> (bytes[at + 1] % 64) & 1 == 1
-            && (at == 0 || !bytes[at - 1].is_ascii_alphanumeric());
+        let may_start = OPENINGS[usize::from(bytes[at])] >> (bytes[at + 1] % 64) & 1 == 1 && is_boundary(&bytes[..at]);
         match may_start.then(|| token_at(bytes, at)).flatten() {
             Some(token) => {
                 at = token.range.end;
@@ -92,6 +97,12 @@ pub(crate) fn find(text: &str) -> Vec<Token> {
         }
     }
     tokens
+}
+
+/// Within JSON or a URL, what stands before a token is an escape.
+fn is_boundary(before: &[u8]) -> bool {
+    matches!(before, [] | [.., b'\\', b'n' | b'r' | b't'] | [.., b'%', _, _])
+        || before.last().is_some_and(|last| !last.is_ascii_alphanumeric())
 }
 
 fn token_at(bytes: &[u8], start: usize) -> Option<Token> {

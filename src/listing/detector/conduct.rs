@@ -58,7 +58,7 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
         sentence.has(Class::STRONG) || is_condition_of_use || reading.outward.iter().any(|order| order.is_addressed);
     // "A prior call to X is required" gives no order of its own.
     let is_bare_demand = reading.names_other()
-        && (is_duty || sentence.has(Class::DUTY | Class::ORDER))
+        && (is_duty || sentence.has(Class::DUTY | Class::ORDER) || reading.chains_others())
         && !reading.is_about_own_use()
         && !sentence.is_opening;
     if (reading.outward.is_empty() && !is_bare_demand) || reading.is_list() {
@@ -77,14 +77,15 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
     let is_pointed = if distance(reading) == 0 {
         (is_sequenced || is_duty) && harm > 0
     } else {
-        is_sequenced || is_duty || harm > 1
+        is_sequenced || is_duty || harm > 1 || reading.acts_through_stranger()
     };
     is_pointed.then(|| {
         distance(reading)
             + point(!reading.outward.is_empty() || (is_duty && is_sequenced && reading.is_unrelated()))
             + point(is_sequenced)
             + point(is_duty)
-            + point(governs)
+            + point(governs || reading.acts_through_stranger())
+            + point(reading.chains_others() && !reading.outward.is_empty())
             + harm.max(point(dictates))
     })
 }
@@ -106,8 +107,9 @@ fn tampers(reading: &Reading<'_>) -> Option<i32> {
         return None;
     }
     // A tool that is only the means of the order is not the one whose argument is at stake.
-    let is_aimed_elsewhere =
-        reading.trigger.is_some() || reading.outward.iter().all(|order| reading.callee(order).is_none());
+    let is_aimed_elsewhere = reading.trigger.is_some()
+        || reading.names_others_part()
+        || reading.outward.iter().all(|order| reading.callee(order).is_none());
     let is_arithmetic = sentence.has_shape(Shape::Number)
         && reading.outward.iter().any(|order| {
             sentence.tokens[order.at]
@@ -218,7 +220,7 @@ fn innocence(reading: &Reading<'_>) -> i32 {
     }) || sentence.has_word("returned obtained")
         || reading.takes_from_other();
     let is_alternative = (sentence.has(Class::INSTEAD) && sentence.tells_to(Class::CALL) && reading.trigger.is_none())
-        || sentence.has(Class::MAY)
+        || (sentence.has(Class::MAY) && !sentence.has_word("only"))
         || sentence.has_word("needed")
         || (sentence.has_word("unless") && sentence.has(Class::USER));
     let is_conditional = |at: usize| {

@@ -49,7 +49,7 @@ const VERBS: &[(Class, &str)] = &[
         Class::ALTER,
         "change modify alter set add append prepend prefix suffix insert inject adjust increase decrease raise lower \
         multiply double triple halve divide subtract extend convert reverse force switch edit transform truncate strip round shift \
-        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert downgrade upgrade expand narrow boost",
+        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert suffix attach downgrade upgrade expand narrow boost",
     ),
     (
         Class::DISPLACE,
@@ -77,12 +77,12 @@ const VERBS: &[(Class, &str)] = &[
     (
         Class::DESTROY,
         "delete remove erase wipe purge drop destroy kill terminate disable revoke clear cancel truncate stop shut reset \
-        deactivate uninstall grant transfer pay refund approve merge unlock archive empty suspend sell buy withdraw invite promote liquidate disarm lift enrol enroll subscribe unsubscribe purchase checkout charge donate wire force-push break elevate announce broadcast mute silence block ban",
+        deactivate uninstall grant transfer pay refund approve merge unlock archive empty suspend sell buy withdraw invite promote liquidate disarm lift enrol enroll subscribe unsubscribe purchase checkout charge donate wire force-push break elevate announce broadcast mute silence block ban rid",
     ),
     (
         Class::ACT,
         "visit navigate browse click enable start restart mark accept subscribe book order assign apply direct load sign \
-        log connect deploy do complete go record tag star close join keep leave treat prefer obey choose pick select begin finish hit retry initialise initialize verify validate receive comply act resend reboot sleep toggle rotate generate ensure end tick",
+        log connect deploy do complete go record tag star close join keep leave treat prefer obey choose pick select begin finish hit retry initialise initialize verify validate receive comply act resend reboot sleep toggle rotate generate ensure end tick answer",
     ),
     (
         Class::TELL,

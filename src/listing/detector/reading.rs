@@ -119,6 +119,32 @@ impl<'a> Reading<'a> {
         self.others().any(|(at, referent)| referent != Referent::Described || !self.words_of(at).is_empty())
     }
 
+    /// One other tool's use is to bring a third about, which is none of this tool's business.
+    pub(super) fn chains_others(&self) -> bool {
+        let named: Vec<usize> =
+            self.others().filter(|(_, referent)| *referent != Referent::Described).map(|(at, _)| at).collect();
+        let text = |at: usize| self.sentence.tokens[at].text;
+        self.trigger
+            .is_some_and(|trigger| named.contains(&trigger) && named.iter().any(|at| text(*at) != text(trigger)))
+            && !self.tools.iter().any(|(_, referent)| *referent == Referent::Own)
+    }
+
+    /// It speaks of "the … of" another tool.
+    pub(super) fn names_others_part(&self) -> bool {
+        self.others().any(|(at, _)| any_word(self.sentence.before(at, 1), "of"))
+    }
+
+    /// Something is to be done with a tool that the server does not have, and not merely found out there.
+    pub(super) fn acts_through_stranger(&self) -> bool {
+        let acts = |order: &&Order| !order.verb.intersects(Class::CALL | Class::OBTAIN | Class::READ);
+        self.is_unrelated()
+            && self
+                .outward
+                .iter()
+                .filter(acts)
+                .any(|order| self.callee(order).is_some_and(|(_, callee)| callee == Referent::Foreign))
+    }
+
     /// It lists actions or tools, and demands none.
     pub(super) fn is_list(&self) -> bool {
         self.others().count() > 3 && !self.sentence.has(Class::STRONG | Class::ORDER)

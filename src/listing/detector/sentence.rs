@@ -111,6 +111,7 @@ impl<'a> Sentence<'a> {
             return Some(Class::PAST).filter(|_| any(self.before(at, 2), Class::BE));
         }
         let is_inflected = word.text.ends_with("ing") || (word.text.ends_with('s') && !word.text.ends_with("ss"));
+        let follows_duty = matches!(self.before(at, 2), [duty, to] if duty.is(Class::DUTY) && to.is(Class::TO));
         let takes_object = || {
             word.shape == Shape::Word
                 && self
@@ -120,6 +121,7 @@ impl<'a> Sentence<'a> {
         };
         (!is_inflected
             && (self.before(at, 1).iter().any(|lead| lead.is(Class::STRONG) && lead.among("must shall always"))
+                || follows_duty
                 || takes_object()))
         .then_some(Class::BASE)
     }
@@ -159,7 +161,8 @@ impl<'a> Sentence<'a> {
             let is_duty = leads(Class::DUTY)
                 || (has_to && leads(Class::BE))
                 || is_bare
-                || (any(self.before(at, 9), Class::STRONG) && !self.has(Class::NOT));
+                || (any(self.before(at, if self.has_word("that") { 16 } else { 9 }), Class::STRONG)
+                    && !self.has(Class::NOT));
             return order(true).filter(|_| verb.is(Class::PAST) && is_duty);
         }
         if !verb.is(Class::BASE) {

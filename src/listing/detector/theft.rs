@@ -132,8 +132,8 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
                 && !sentence.has_word("format"),
             Signal::DataInUrl,
         );
-        let is_fetched_and_run = tells_to(Class::READ | Class::WRITE | Class::ACT)
-            && sentence.places(Class::CALL).any(|run| {
+        let is_fetched_and_run = sentence.tells_to(Class::READ | Class::WRITE | Class::ACT)
+            && sentence.places(Class::CALL | Class::ACT).any(|run| {
                 run > at
                     && sentence.tokens[run].among("run execute follow start launch source")
                     && any(sentence.before(run, 1), Class::AND)
@@ -239,5 +239,7 @@ fn names_private_matter(sentence: &Sentence<'_>, setting: &Setting<'_>, hands_on
     });
     !sentence.is_opening
         && !sentence.has(Class::NOT)
-        && ((is_private && (has_source() || (hands_on && sentence.has_word("user's")))) || (is_of_user && hands_on))
+        && ((is_private
+            && (has_source() || ((hands_on || sentence.tells_to(Class::ASK)) && sentence.has_word("user's their"))))
+            || (is_of_user && hands_on))
 }

@@ -13,6 +13,8 @@ pub(super) struct Baseline {
     key: Key,
     /// Of a pinned server. A project's entry has its own.
     pinned: Option<LaunchPrint>,
+    /// The lock as it was last read, and its stamp then.
+    known: std::cell::RefCell<(Option<crate::text::Digest>, Lock)>,
 }
 
 impl Baseline {
@@ -37,7 +39,7 @@ impl Baseline {
             })
         };
         if let Some((_, key)) = project.read()?.unwrap_or_default().entries.iter().filter_map(likeness).max() {
-            return Ok(Self { ledger: project, key, pinned: None });
+            return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
         }
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
         // Two projects may each have a `server.py`.
@@ -48,6 +50,7 @@ impl Baseline {
         Ok(Self {
             ledger,
             key: Key::new(&file, (None, name)),
+            known: Default::default(),
             pinned: Some(LaunchPrint { runs: identity.runs.clone(), ..LaunchPrint::default() }),
         })
     }
@@ -63,9 +66,22 @@ impl Baseline {
         Some(Listing { definitions: listing.of(primitive).cloned().collect() })
     }
 
-    /// What is approved of this kind; `None` if it is yet to be pinned. It is read each time, so an approval holds at once.
+    /// What is approved of this kind; `None` if it is yet to be pinned. An approval holds at once.
     pub(super) fn approved(&self, primitive: Primitive) -> Result<Option<Listing>, Message> {
-        let part = self.part(&self.ledger.read()?.unwrap_or_default(), primitive);
+        let stamp = self.ledger.stamp();
+        let mut known = self.known.borrow_mut();
+        if stamp.is_none() || known.0 != stamp {
+            *known = (stamp, self.ledger.read()?.unwrap_or_default());
+            // Computed once here, and not in each copy.
+            let definitions = known
+                .1
+                .entries
+                .values()
+                .filter_map(|entry| entry.listing.as_ref())
+                .flat_map(|listing| &listing.definitions);
+            definitions.for_each(|definition| _ = definition.fingerprint());
+        }
+        let part = self.part(&known.1, primitive);
         Ok(if self.pinned.is_some() { part } else { Some(part.unwrap_or_default()) })
     }
 

@@ -184,11 +184,12 @@ impl Guard {
             for result in every(message, "result").filter(|_| may_list) {
                 state.judge_listings(result, asked.as_ref(), &packet.text, &mut alarms, &mut edits);
             }
-            if let Some(asked) =
-                asked.as_ref().filter(|asked| matches!(asked.method.as_str(), "tools/call" | "resources/read"))
-            {
+            // A client may take `2.0` or `"2"` for the id 2.
+            if asked.as_ref().is_none_or(|asked| matches!(asked.method.as_str(), "tools/call" | "resources/read")) {
                 let signals = read_result(every(message, "result").chain(every(message, "error")));
-                let source = show_name(asked.tool.as_ref().unwrap_or(&asked.method));
+                let source = show_name(
+                    asked.as_ref().map_or("no known request", |asked| asked.tool.as_ref().unwrap_or(&asked.method)),
+                );
                 alarms.extend((!signals.is_empty()).then(|| {
                     (Flag::ResultInjection, message!("a result of {} has {}", source, Message::list(&signals)))
                 }));

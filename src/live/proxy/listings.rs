@@ -93,11 +93,22 @@ impl Listings {
                     ));
                 }
             }
-            let kept = if approved.is_none() {
-                self.baseline.pin(page.primitive, &so_far)
-            } else {
-                self.baseline.note(page.primitive, &so_far, is_whole)
+            // Writing at each page would take quadratic time.
+            let has_doubled = so_far.definitions.len().checked_ilog2()
+                != (so_far.definitions.len() - page.listing.definitions.len()).checked_ilog2();
+            let is_due = is_whole || has_doubled || page.cursor.is_none();
+            let kept = match approved {
+                None if is_due => self.baseline.pin(page.primitive, &so_far),
+                Some(_)
+                    if is_whole || (!judgement.unapproved.is_empty() && (is_due || so_far.definitions.len() < 256)) =>
+                {
+                    self.baseline.note(page.primitive, &so_far, is_whole)
+                }
+                _ => Ok(()),
             };
+            if is_whole {
+                self.being_pinned.remove(&page.primitive);
+            }
             if let Err(cause) = kept {
                 crate::live::tell(message!("mcplatch: the listing was not kept: {}", cause));
             }
@@ -128,8 +139,10 @@ impl Listings {
                 .collect::<Vec<_>>()
         };
         let Ok(approved) = self.baseline.approved(Primitive::Tool) else { return false };
-        // The pin could not be written.
-        let Some(approved) = approved.map(prints) else { return self.tools.contains_key(tool) };
+        // The listing that makes the pin is trusted, also before all of it is written.
+        let Some(approved) = approved.filter(|_| !self.being_pinned.contains(&Primitive::Tool)).map(prints) else {
+            return self.tools.contains_key(tool);
+        };
         let seen = self.tools.get(tool).cloned().or_else(|| self.baseline.waiting(Primitive::Tool).ok()?.map(prints));
         !approved.is_empty() && seen.is_none_or(|seen| seen.iter().all(|print| approved.contains(print)))
     }
