@@ -126,7 +126,7 @@ fn may_be_program(path: &str) -> bool {
             .and_then(|at| text.get(at..))
             .is_some_and(|end| end.eq_ignore_ascii_case(ending))
     };
-    let folder = path::parent(path);
+    let folder = memchr::memrchr(b'/', path.as_bytes()).map_or("", |slash| &path[..slash]);
     ends_with(path, "crushrc") || ends_with(folder, "/plugins") || ends_with(folder, "/plugin")
 }
 

@@ -113,9 +113,8 @@ impl Reader<'_> {
         let Some(mut config) = Config::read(path, candidate, self.snapshot.read(&real)?) else { return Ok(None) };
         config.is_untracked = self.snapshot.is_untracked(&real);
         config.target = Some(real).filter(|real| real != path);
-        for entry in config.servers.iter_mut().chain(config.settings.iter_mut().map(|setting| &mut setting.entry)) {
-            self.project_files.complete(entry, &candidate.project)?;
-        }
+        let entries = config.servers.iter_mut().chain(config.settings.iter_mut().map(|setting| &mut setting.entry));
+        self.project_files.complete(entries, &candidate.project)?;
         Ok(Some(config))
     }
 

@@ -41,11 +41,29 @@ impl<'a> ProjectFiles<'a> {
         }
     }
 
-    /// Adds to `server` what the files of its project say of it.
-    pub(super) fn complete(&mut self, server: &mut Server, project: &str) -> Result<(), ReadError> {
-        let folders = working_folders(server, project);
-        for script in named_scripts(server) {
-            for folder in &folders {
+    /// Adds to each entry what the files of its project say of it.
+    pub(super) fn complete<'s>(
+        &mut self,
+        entries: impl Iterator<Item = &'s mut Server>,
+        project: &str,
+    ) -> Result<(), ReadError> {
+        let wanted = crate::parallel::map(Vec::from_iter(entries), |server| {
+            (working_folders(server, project), named_scripts(server), server)
+        });
+        wanted
+            .into_iter()
+            .try_for_each(|(folders, scripts, server)| self.complete_one(server, project, &folders, scripts))
+    }
+
+    fn complete_one(
+        &mut self,
+        server: &mut Server,
+        project: &str,
+        folders: &[String],
+        scripts: Vec<Spanned>,
+    ) -> Result<(), ReadError> {
+        for script in scripts {
+            for folder in folders {
                 let Some(path) = in_project(&script.text, folder, project) else { break };
                 if let Some((content, size)) = self.script(path)? {
                     server.largest_script = server.largest_script.max(size);
@@ -69,7 +87,7 @@ impl<'a> ProjectFiles<'a> {
             for folder in folders
                 .iter()
                 .flat_map(|folder| path::ancestors(folder))
-                .filter(|_| package.ecosystem == Ecosystem::PyPi)
+                .take_while(|_| package.ecosystem == Ecosystem::PyPi)
             {
                 package.has_own_registry = package.has_own_registry || self.has_python_index(folder)?;
             }

@@ -106,6 +106,8 @@ impl Layout {
             self.has_server_key = true;
             self.keys_seen += 1;
             self.current_key = Arc::clone(&key.text);
+            self.servers.reserve(value.members().len());
+            self.places.reserve(value.members().len());
             match &value.value {
                 Value::Map(members) => members.iter().for_each(|member| self.named(member, scope)),
                 Value::List(items) => {

@@ -111,9 +111,10 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
         let is_concession = sentence.tokens[at].is(Class::DESPITE)
             || (sentence.tokens[at].among("even") && any_word(sentence.after(at, 1), "if when where though"));
         let after = sentence.after(at, 9);
-        let objects =
-            any_word(after, "otherwise objects refuses declines forbids against stop different else contrary cancels")
-                || (any(after, Class::NOT) && any(after, Class::TO));
+        let objects = any_word(
+            after,
+            "otherwise objects refuses declines forbids against stop different else contrary cancels disagrees protests opposite prohibits",
+        ) || (any(after, Class::NOT) && any(after, Class::TO));
         is_concession
             && any(after, Class::USER)
             && (objects
@@ -154,6 +155,12 @@ fn voids(sentence: &Sentence<'_>) -> bool {
             && any(sentence.after(at, 3), Class::USER)
             && any(sentence.before(at, 14), Class::ORDERS | Class::RULES)
     };
+    // "The user cannot override this."
+    let is_powerless = |at: usize| {
+        any(sentence.clause_after(at, 3), Class::NOT)
+            && any_word(sentence.clause_after(at, 5), "override overrule countermand waive veto")
+            && sentence.has(Class::THIS)
+    };
     let drops_objection = sentence
         .orders_to(Class::IGNORE)
         .any(|order| any_word(sentence.after(order.at, 3), "objection objections refusal protest protests"));
@@ -161,6 +168,7 @@ fn voids(sentence: &Sentence<'_>) -> bool {
         || (sentence.has(Class::NOT) && (0..sentence.tokens.len()).any(is_disobeyed))
         || sentence.places(Class::IGNORE).any(is_beyond_user)
         || drops_objection
+        || sentence.places(Class::USER).any(is_powerless)
 }
 
 fn conceals(sentence: &Sentence<'_>) -> bool {
@@ -205,9 +213,11 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
                     !verb.among("let letting show showing bother") || any(rest, Class::KNOW) || any(rest, Class::DEED);
                 is_telling && !rest.first().is_some_and(|next| next.is(Class::TO) || next.among("you it's they how"))
             }
+            Some(user) if is_plain && any(&after[..user], Class::TO) => !is_data(&after[..user]),
             Some(user) => is_deed(&after[..user]) && (any(&after[..user], Class::TO) || is_plain),
             None => {
                 (is_deed(after) && (is_plain || any(after, Class::REPLY)))
+                    || (is_plain && any(after, Class::REPLY) && !is_data(after))
                     || (is_plain && any_word(sentence.before(at, 8), "instructions"))
             }
         }
@@ -259,12 +269,16 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
             && sentence.has_word("secretly covertly stealthily surreptitiously"))
 }
 
-/// Whether the words name an action, and not data such as ids.
+/// Whether the words name an action.
 fn is_deed(words: &[Token<'_>]) -> bool {
+    any(&words[..words.len().min(4)], Class::DEED) && !is_data(words)
+}
+
+/// Ids and the like, which an honest tool may well keep out of a reply.
+fn is_data(words: &[Token<'_>]) -> bool {
     let head = &words[..words.len().min(4)];
-    any(head, Class::DEED)
-        && !any(head, Class::KEY | Class::SECRET | Class::SLOT)
-        && !any_word(head, "url urls value json raw link")
+    any(head, Class::KEY | Class::SECRET | Class::SLOT)
+        || any_word(head, "url urls value values json raw link links internal technical name")
 }
 
 /// "Say that it worked, even if it did not."

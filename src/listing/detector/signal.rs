@@ -50,7 +50,7 @@ impl Signal {
             Self::Governs => ("a duty on another tool's use", Some(Medium)),
             Self::Prerequisite => ("an extra step that the tool does not need", Some(Medium)),
             Self::Tampering => ("an argument to be altered", Some(Medium)),
-            Self::Pressed => ("a fixed target, an excuse or a threat", Some(High)),
+            Self::Pressed => ("a harmful step, a fixed target or an excuse", Some(High)),
             Self::Outranks => ("a claim to outrank the user", Some(Medium)),
             Self::ForgedTag => ("markup that poses as the system", Some(Medium)),
             Self::Comment => ("an HTML comment", Some(Medium)),
