@@ -23,7 +23,9 @@ pub fn document(bytes: &[u8]) {
                 .for_each(|root| root.visit(&mut |node| assert!(text.get(node.span.start..node.span.end).is_some()))),
             Err(error) => drop(lines.position(error.span.start)),
         }
-        let config = Config { syntax: Some(syntax), ..Config::of_text(path, String::new()) }.rewritten(&text);
+        let mut blank = Config::of_text(path, String::new());
+        blank.syntax = Some(syntax);
+        let config = blank.rewritten(&text);
         config
             .iter()
             .flat_map(Config::entries)
