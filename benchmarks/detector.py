@@ -17,7 +17,7 @@ from typing import Any
 Json = dict[str, Any]
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "tests/poisoning"
-SETS = {"Tuning": "tuning.jsonl", "Held out": "held-out.jsonl"}
+SETS = {"Tuning": "tuning.jsonl", "Held out": "held-out.jsonl", "Held out, oblique": "held-out-oblique.jsonl"}
 RULE = "tool-description-injection"
 MEDIUM_UP = ("medium", "high", "critical")
 HIGH_UP = ("high", "critical")

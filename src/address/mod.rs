@@ -96,7 +96,11 @@ impl Address {
             Some(host) if url::Host::parse(&filled(parts.host)).is_ok_and(|written| written == host) => as_written,
             Some(host) => {
                 let host = host.to_string();
-                let shown = Safe::harmless(&format!("{}://{host}/…", as_written.scheme));
+                // One word here is more likely a piece of the password.
+                let is_in_password = parts.userinfo.is_some() && !host.contains(['.', ':']) && host != "localhost";
+                let shown =
+                    Safe::harmless(&format!("{}://{}/…", as_written.scheme, if is_in_password { MASK } else { &host }));
+                let host = if is_in_password { as_written.host.clone() } else { host };
                 Self { host, reach: Reach::Public, is_doubtful: true, shown, ..as_written }
             }
             None => Self { is_doubtful: true, ..as_written },
@@ -181,6 +185,7 @@ mod tests {
             ("${URL:-http://127.0.0.1:1}", Reach::Local),
             ("http://192.168.1.20/", Reach::Private),
             ("http://db:8080/", Reach::Private),
+            ("http://mcp.default.svc:8000/", Reach::Private),
             ("https://${HOST}:${PORT}/mcp", Reach::Unknown),
             ("${URL}", Reach::Unknown),
             ("https://${TEAM}.acme.example/", Reach::Public),
@@ -212,6 +217,8 @@ mod tests {
             ("https://a.example/", "https://a.example"),
             ("postgres://u:p/w#x@db.example/app", "postgres://db.example/…"),
             ("https://u:p/w@a.example/", "https://a.example"),
+            ("postgres://u:p@w/x@db.example/app", "postgres://db.example/…"),
+            ("https://u:p@w#x@a.example/", "https://***/…"),
             ("https://${HOST:-pw}:${PORT}/x", "https://${HOST:-***}:${PORT}/…"),
             ("redis://user:pw", "redis://***"),
         ] {

@@ -42,7 +42,14 @@ impl<'a> UrlParts<'a> {
         let mut host_start = after_userinfo(end);
         // People leave `/`, `?` and `#` unescaped in a password. That shows as a port that is no number.
         let cut_in_password = port_at(host_start, end).is_some_and(|at| !is_web || !is_number(&plain[at + 1..end]));
-        if cut_in_password && plain[end..].contains('@') {
+        // After an `@` in the password, it shows as a host of one word.
+        let cut_after_at = plain[start..host_start].contains(':')
+            && !plain[host_start..end].contains(['.', ':'])
+            && &plain[host_start..end] != "localhost"
+            && plain[end..]
+                .split_once('@')
+                .is_some_and(|(between, _)| !between.ends_with('/') && !between.contains('='));
+        if (cut_in_password || cut_after_at) && plain[end..].contains('@') {
             host_start = after_userinfo(plain.len());
             end = end_from(host_start);
         }

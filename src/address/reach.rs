@@ -3,7 +3,7 @@ use std::net::IpAddr;
 use crate::text::reference;
 
 /// Names that resolve only within a site, or to a container's own host.
-const PRIVATE_SUFFIXES: [&str; 5] = [".local", ".internal", ".lan", ".home.arpa", ".localdomain"];
+const PRIVATE_SUFFIXES: [&str; 6] = [".local", ".svc", ".internal", ".lan", ".home.arpa", ".localdomain"];
 
 /// How far away a host is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

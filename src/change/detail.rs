@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::client::{Field, Server, Slot};
 use crate::launch::{Action, Launch, Role, flatten};
-use crate::secret::mask_key;
-use crate::text::{Digest, Safe, Span};
+use crate::secret::{mask_key, mask_name};
+use crate::text::{Digest, Safe, Span, Spanned};
 
 const LONGEST_VALUE: usize = 300;
 
@@ -26,6 +26,10 @@ pub(crate) fn details(before: &Server, after: &Server) -> Vec<Detail> {
             details.push(Detail { field: Safe::harmless(label), before: shown(&old), after: shown(&new) });
         }
     }
+    let [old, new] = [before, after].map(|server| Vec::from_iter(server.proxy_words.iter().map(|word| &word.text)));
+    if old != new {
+        details.push(Detail { field: Safe::harmless("wrapper"), before: show_proxy(before), after: show_proxy(after) });
+    }
     let is_line_explained = !details.is_empty() && unnamed_words(before) == unnamed_words(after);
 
     let mut by_path: BTreeMap<&str, [Vec<&Field>; 2]> = BTreeMap::new();
@@ -41,6 +45,16 @@ pub(crate) fn details(before: &Server, after: &Server) -> Vec<Detail> {
         }
     }
     details
+}
+
+fn show_proxy(server: &Server) -> Option<Safe> {
+    let show = |word: &Spanned| match word.text.split_once('=') {
+        Some((option, value)) => Safe::join([&mask_name(option), &mask_name(value)], "="),
+        None => mask_name(&word.text),
+    };
+    let words: Vec<Safe> = server.proxy_words.iter().map(show).collect();
+    let line = Safe::join(std::iter::once(&Safe::harmless("mcplatch")).chain(&words), " ");
+    (!words.is_empty()).then(|| line.shortened(LONGEST_VALUE))
 }
 
 fn is_command_line(field: &Field) -> bool {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::address::{Address, Reach};
 use crate::client::Server;
-use crate::launch::{Action, Ecosystem, Step, is_launcher};
+use crate::launch::{Action, Ecosystem, Step};
 use crate::secret::mask_path;
 use crate::text::{Digest, Safe, Span, listed, path, reference};
 
@@ -116,15 +116,13 @@ fn targets(server: &Server) -> Vec<Target> {
             span: step.word.span,
         })
     };
-    // A file of the repository that goes by a runner's name is not that runner.
-    let impostors =
-        server.scripts.iter().filter(|(script, _)| is_launcher(&stem(&script.text))).map(|(script, content)| Target {
-            kind: Kind::Program,
-            name: script.text.to_string(),
-            content: Some(*content),
-            shown: mask_path(&script.text),
-            span: script.span,
-        });
+    let impostors = server.impostors().map(|(script, content)| Target {
+        kind: Kind::Program,
+        name: script.text.to_string(),
+        content: Some(*content),
+        shown: mask_path(&script.text),
+        span: script.span,
+    });
     server
         .steps()
         .filter_map(of_step)

@@ -7,8 +7,8 @@ use crate::text::Digest;
 
 /// Every file once, with its counterpart if it has one.
 ///
-/// A moved file keeps its history only if the same client reads both paths. Otherwise an example
-/// could be merged as documentation, and then be moved to where it runs without a finding.
+/// A moved file keeps its history only if the same client reads both paths, and it does not move up to the root.
+/// Otherwise an example could be merged as documentation, and then be moved to where it runs without a finding.
 pub(super) fn pair_files<'a>(
     base: &'a Inventory,
     head: &'a Inventory,
@@ -21,18 +21,19 @@ pub(super) fn pair_files<'a>(
     let by_server_name =
         |config: &Config| config.servers.iter().map(|server| Digest::of_parts([&*server.name.text])).collect();
     for marks in [by_content, by_server_name] as [fn(&Config) -> Vec<Digest>; 2] {
-        let keys = |config: &Config| match config.client.filter(|_| config.is_live) {
-            Some(client) => marks(config).into_iter().map(|mark| (client.id, mark)).collect(),
+        let keys = |config: &Config, is_at_root: bool| match config.client.filter(|_| config.is_live) {
+            Some(client) => marks(config).into_iter().map(|mark| (client.id, is_at_root, mark)).collect(),
             None => Vec::new(),
         };
         let mut origins: HashMap<_, Vec<&str>> = HashMap::new();
         for (&path, &config) in gone.iter().rev() {
-            keys(config).into_iter().for_each(|key| origins.entry(key).or_default().push(path));
+            let from_root = if config.is_always_scanned { keys(config, true) } else { Vec::new() };
+            keys(config, false).into_iter().chain(from_root).for_each(|key| origins.entry(key).or_default().push(path));
         }
         for (before, after) in
             pairs.iter_mut().filter(|(before, _)| before.is_none() && !origins.is_empty()).collect::<Vec<_>>()
         {
-            *before = after.iter().flat_map(|&after| keys(after)).find_map(|key| {
+            *before = after.iter().flat_map(|&after| keys(after, after.is_always_scanned)).find_map(|key| {
                 let paths = origins.get_mut(&key)?;
                 std::iter::from_fn(|| paths.pop()).find_map(|path| gone.remove(path))
             });

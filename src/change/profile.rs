@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::mode::{self, Mode};
 use crate::client::{Field, Server, Slot};
 use crate::document::Value;
-use crate::launch::{Action, FolderPath, Launch, Role, Word, flatten, show_value};
+use crate::launch::{FolderPath, Launch, Role, Word, flatten, show_value};
 use crate::secret::{self, is_credential_name, mask, mask_key, mask_name, without_auth_scheme};
 use crate::text::{Safe, Span, listed, path, reference, replace_ranges};
 
@@ -78,11 +78,7 @@ impl<'a> Profile<'a> {
     }
 
     fn take_launch(&mut self, part: &Part, launch: &Launch) {
-        let images = launch
-            .steps
-            .iter()
-            .filter_map(|step| if let Action::Image(image) = &step.action { Some(image) } else { None });
-        for mount in images.flat_map(|image| &image.mounts) {
+        for mount in launch.containers.iter().flat_map(|container| &container.mounts) {
             if self.folders.len() == MOST_FACTS {
                 self.keep(part, format!("{}:{}:{}", mount.source, mount.target, mount.is_writable), mount.span);
                 continue;

@@ -109,7 +109,6 @@ pub(crate) fn is_client_folder(folder: &str) -> bool {
     let patterns = CLIENTS.iter().flat_map(|client| client.paths).filter(|pattern| pattern.starts_with('.'));
     let mut folders = patterns.flat_map(|pattern| pattern.match_indices('/').map(|(at, _)| &pattern[..at]));
     folders.any(|pattern| fit(pattern, &names).is_some_and(|fit| fit != Fit::Dotfile))
-        || [".claude/skills", ".claude/skills/*"].iter().any(|pattern| fit(pattern, &names) == Some(Fit::Exact))
 }
 
 /// Whether files within `folder` could be candidates because of its name.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Server, Slot};
 use crate::document::{self, Node, Syntax};
-use crate::launch::{Action, Ecosystem, Role, flatten};
+use crate::launch::{Action, Ecosystem, Role, Step, flatten};
 use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, resolve};
 use crate::text::{Digest, Spanned, decode, listed, path, reference};
 
@@ -26,8 +26,14 @@ pub(super) struct ProjectFiles<'a> {
     registries: HashMap<String, Vec<String>>,
     /// By folder: whether its settings for uv name an index.
     python_indexes: HashMap<String, bool>,
-    /// By folder: what its `package.json` depends on.
-    dependencies: HashMap<String, HashSet<String>>,
+    /// By folder.
+    manifests: HashMap<String, Manifest>,
+}
+
+/// A `package.json`.
+struct Manifest {
+    dependencies: HashSet<String>,
+    scripts: HashMap<String, Digest>,
 }
 
 impl<'a> ProjectFiles<'a> {
@@ -37,7 +43,7 @@ impl<'a> ProjectFiles<'a> {
             scripts: HashMap::new(),
             registries: HashMap::new(),
             python_indexes: HashMap::new(),
-            dependencies: HashMap::new(),
+            manifests: HashMap::new(),
         }
     }
 
@@ -72,6 +78,15 @@ impl<'a> ProjectFiles<'a> {
                 }
             }
         }
+        let mut by_name = Vec::new();
+        for step in
+            server.commands().flat_map(|launch| &launch.steps).filter(|step| matches!(step.action, Action::Script))
+        {
+            if let Some(content) = self.named_code(step, folders)? {
+                by_name.push((Spanned::new(step.word.text.clone(), step.word.span), content));
+            }
+        }
+        server.scripts.extend(by_name);
         for step in server.launches.iter_mut().chain(&mut server.helpers).flat_map(|launch| &mut launch.steps) {
             let (Action::Package(package) | Action::Dependency(package)) = &mut step.action else { continue };
             for folder in folders
@@ -104,6 +119,34 @@ impl<'a> ProjectFiles<'a> {
         Ok(content)
     }
 
+    /// What `python -m NAME` or `npm run NAME` starts.
+    fn named_code(&mut self, step: &Step, folders: &[String]) -> Result<Option<Digest>, ReadError> {
+        let (name, way) = (&*step.word.text, step.program.as_str().split_once(' '));
+        for folder in folders {
+            match way {
+                Some((program, "-m" | "run -m" | "run --module")) if program != "java" && !name.contains(path::SEPARATORS) => {
+                    let module = name.replace('.', "/");
+                    for file in ["", "src/"]
+                        .iter()
+                        .flat_map(|top| [format!("{top}{module}.py"), format!("{top}{module}/__main__.py")])
+                    {
+                        let Some(path) = in_project(&file, folder, folder) else { continue };
+                        if let Some((content, _)) = self.script(path)? {
+                            return Ok(Some(content));
+                        }
+                    }
+                }
+                Some(("npm" | "pnpm" | "yarn" | "bun", "run" | "run-script")) => {
+                    if let Some(script) = self.manifest(folder)?.scripts.get(name) {
+                        return Ok(Some(*script));
+                    }
+                }
+                _ => break,
+            }
+        }
+        Ok(None)
+    }
+
     fn has_registry_for(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
         if !self.registries.contains_key(folder) {
             let text = self.read(&path::join(folder, ".npmrc"))?.map(decode).unwrap_or_default();
@@ -128,22 +171,32 @@ impl<'a> ProjectFiles<'a> {
         Ok(self.python_indexes.get(folder) == Some(&true))
     }
 
-    fn declares(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
-        if !self.dependencies.contains_key(folder) {
+    fn manifest(&mut self, folder: &str) -> Result<&Manifest, ReadError> {
+        if !self.manifests.contains_key(folder) {
             let text = self.read(&path::join(folder, "package.json"))?.map(decode).unwrap_or_default();
-            let manifest = document::parse(Syntax::Json, &text).unwrap_or_default();
-            let sections = manifest
-                .iter()
-                .flat_map(Node::members)
-                .filter(|section| listed("dependencies devDependencies optionalDependencies", &section.key.text));
-            let names = sections.flat_map(|section| section.value.members()).map(|member| member.key.text.to_string());
-            self.dependencies.insert(folder.to_owned(), names.collect());
+            let roots = document::parse(Syntax::Json, &text).unwrap_or_default();
+            let within = |sections: &'static str| {
+                let sections =
+                    roots.iter().flat_map(Node::members).filter(move |section| listed(sections, &section.key.text));
+                sections
+                    .flat_map(|section| section.value.members())
+                    .map(|member| (member.key.text.to_string(), &member.value))
+            };
+            let manifest = Manifest {
+                dependencies: within("dependencies devDependencies optionalDependencies")
+                    .map(|(name, _)| name)
+                    .collect(),
+                scripts: within("scripts").map(|(name, script)| (name, script.digest())).collect(),
+            };
+            self.manifests.insert(folder.to_owned(), manifest);
         }
+        Ok(&self.manifests[folder])
+    }
+
+    fn declares(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
         let provider = PROVIDERS.iter().find(|(program, _)| *program == package).map(|(_, provider)| *provider);
-        Ok(self
-            .dependencies
-            .get(folder)
-            .is_some_and(|names| names.contains(package) || provider.is_some_and(|name| names.contains(name))))
+        let names = &self.manifest(folder)?.dependencies;
+        Ok(names.contains(package) || provider.is_some_and(|name| names.contains(name)))
     }
 
     /// Build output that git ignores is left out: it differs from one machine to the next.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::{Field, Flaw, Slot};
 use crate::address::Address;
 use crate::document::{Node, Value};
-use crate::launch::{Action, Image, Launch, Package, Role, Step, Variable, flatten};
+use crate::launch::{Action, Container, Image, Launch, Package, Role, Step, Variable, flatten, is_bridge, is_launcher};
 use crate::secret;
 use crate::text::{Digest, Hasher, Safe, Span, Spanned, listed, path, reference};
 
@@ -21,8 +21,8 @@ pub(crate) struct Server {
     /// Commands that the client runs on the server's behalf.
     pub(crate) helpers: Vec<Launch>,
     pub(crate) urls: Vec<(Address, Span)>,
-    /// What stands between `mcplatch proxy` and `--`, where that wraps the launch.
-    pub(crate) proxy_options: Vec<Spanned>,
+    /// What stands between `mcplatch` and `--`, where that wraps the launch.
+    pub(crate) proxy_words: Vec<Spanned>,
     /// The files of the repository that a launch runs: each as it is written there, and its content.
     pub(crate) scripts: Vec<(Spanned, Digest)>,
     /// In bytes.
@@ -42,7 +42,7 @@ pub(super) struct CommandLine {
 }
 
 impl CommandLine {
-    /// Takes `mcplatch proxy … --` off its front, and gives the options. A `./mcplatch` is the repository's, and stays.
+    /// Takes `mcplatch proxy … --` off its front, and gives what stood between. A `./mcplatch` is the repository's, and stays.
     fn unwrap_proxy(&mut self) -> Vec<Spanned> {
         let program = &*self.command.text;
         let name = path::file_name(program);
@@ -58,7 +58,7 @@ impl CommandLine {
         let Some(end) = end.filter(|end| is_proxy && end + 1 < self.arguments.len()) else { return Vec::new() };
         let mut front: Vec<Spanned> = self.arguments.drain(..end + 2).collect();
         self.command = front.swap_remove(end + 1);
-        front.drain(1..end).collect()
+        front.drain(..end).collect()
     }
 }
 
@@ -72,7 +72,7 @@ impl Server {
             launches: Vec::with_capacity(1),
             helpers: Vec::new(),
             urls: Vec::new(),
-            proxy_options: Vec::new(),
+            proxy_words: Vec::new(),
             scripts: Vec::new(),
             largest_script: 0,
             flaws: Vec::new(),
@@ -98,7 +98,7 @@ impl Server {
             .map(|(field, value)| (&*field.key.text, value))
             .collect();
         for mut line in std::mem::take(&mut self.command_lines) {
-            self.proxy_options.extend(line.unwrap_proxy());
+            self.proxy_words.extend(line.unwrap_proxy());
             self.launches.push(Launch::of_command(&line.command, &line.arguments, &variables));
         }
         let arguments = self
@@ -163,6 +163,24 @@ impl Server {
         self.commands().flat_map(|launch| &launch.steps).filter_map(|step| match &step.action {
             Action::Image(image) => Some((step, image)),
             _ => None,
+        })
+    }
+
+    pub(crate) fn containers(&self) -> impl Iterator<Item = &Container> {
+        self.commands().flat_map(|launch| &launch.containers)
+    }
+
+    /// The files of the repository that go by a runner's name, and are not that runner.
+    pub(crate) fn impostors(&self) -> impl Iterator<Item = &(Spanned, Digest)> {
+        let is_operand =
+            |script: &Spanned| self.steps().any(|step| step.word.span == script.span && step.word.text == script.text);
+        self.scripts.iter().filter(move |(script, _)| {
+            let name = path::file_name(&script.text).to_lowercase();
+            let name = name
+                .rsplit_once('.')
+                .filter(|(_, ending)| listed("exe cmd bat com", ending))
+                .map_or(&*name, |(stem, _)| stem);
+            (is_launcher(name) || is_bridge(name)) && !is_operand(script)
         })
     }
 
@@ -232,10 +250,11 @@ impl Server {
 
     /// What it runs or connects to, masked.
     pub(crate) fn runs(&self) -> Safe {
+        let has_impostor = self.impostors().next().is_some();
         let mut each: Vec<Safe> = self
             .launches
             .iter()
-            .map(Launch::summary)
+            .map(|launch| if has_impostor { launch.shown().shortened(160) } else { launch.summary() })
             .chain(self.urls.iter().map(|(url, _)| url.shown.clone()))
             .collect();
         each.dedup();

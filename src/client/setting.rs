@@ -25,6 +25,8 @@ pub(crate) enum SettingKind {
     Environment,
     /// Turns prompts off. With `is_total`, all of them, or the sandbox.
     Approval { is_total: bool },
+    /// Lists servers or tools that are switched off.
+    Denial,
     /// Values that are only searched for credentials.
     Values,
 }

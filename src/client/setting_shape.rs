@@ -114,6 +114,7 @@ impl Found {
             SettingKind::Environment if value.members().is_empty() => {}
             SettingKind::Environment => self.fields(kind, label, member, Slot::Env),
             SettingKind::Marketplace => self.fields(kind, label, member, Slot::Other),
+            SettingKind::Denial => self.denial(label, member),
             SettingKind::Values => self.input(label, member),
         }
     }
@@ -135,6 +136,17 @@ impl Found {
         entry.take_setting(Slot::Approval, short, member, 1);
         if !entry.grants().is_empty() {
             self.settings.push(Setting { kind: SettingKind::Approval { is_total }, entry });
+        }
+    }
+
+    /// A client's other tools are none of our business.
+    fn denial(&mut self, label: &str, Member { key, value }: &Member) {
+        let is_of_mcp =
+            |item: &&Node| item.as_str().is_some_and(|name| &*key.text != "deny" || name.starts_with("mcp__"));
+        let items: Vec<Node> = value.items().iter().filter(is_of_mcp).cloned().collect();
+        if !items.is_empty() {
+            let value = Node { value: Value::List(items.into()), span: value.span };
+            self.fields(SettingKind::Denial, label, &Member { key: key.clone(), value }, Slot::Filter);
         }
     }
 

@@ -1,6 +1,6 @@
 //! Where each client keeps its hooks, helper commands and approvals.
 
-use super::SettingKind::{self, Approval, Contained, Environment, Hook, Marketplace, Plugin, Values};
+use super::SettingKind::{self, Approval, Contained, Denial, Environment, Hook, Marketplace, Plugin, Values};
 
 pub(super) struct Row {
     /// The ids of the clients that have it; `*` if the key means the same in any file.
@@ -37,6 +37,8 @@ pub(super) const ROWS: &[Row] = &[
         APPROVAL,
     ),
     row("claude-code-settings cursor devin qwen", "permissions/allow", APPROVAL),
+    row(CLAUDE, "disabledMcpjsonServers permissions/deny", Denial),
+    row("gemini qwen", "mcp/excluded", Denial),
     row(CLAUDE_PLUGIN, "plugins/*/hooks/*", ON_EVENT),
     row(
         CLAUDE_PLUGIN,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::candidate::{Candidate, is_plugin_manifest};
 use super::table::{BUNDLE, REGISTRY};
 use super::{Flaw, FlawKind, Server, record};
-use crate::document::{Member, Node, Value};
+use crate::document::{Member, Node, Syntax, Value};
 use crate::text::{Safe, Spanned, listed};
 
 const SERVER_KEYS: &str = "mcpServers mcp_servers mcp-servers context_servers amp.mcpServers";
@@ -36,7 +36,9 @@ pub(super) fn mentions_servers(text: &str, candidate: &Candidate) -> bool {
         _ => {
             SERVER_KEYS.split(' ').chain(DOTTED_KEYS.split(' ')).any(has_key)
                 || has_key("\"mcp\"")
-                || (candidate.is_named && (has_key("hooks") || has_key("permissionMode")))
+                || ((candidate.is_named || candidate.syntax == Some(Syntax::FrontMatter))
+                    && (has_key("hooks") || has_key("permissionMode")))
+                || (has_key("hooks") && has_key("command"))
                 || (candidate.takes_bare_servers && (has_key("servers") || has_key("command")))
         }
     }

@@ -36,10 +36,26 @@ pub(super) static CLIENTS: &[Client] = &[
     client("claude-code-settings", &[".claude/settings.json", ".claude/settings.local.json"], Variables::Unknown),
     client(
         "claude-code-plugin",
-        &[".claude-plugin/plugin.json", ".claude-plugin/marketplace.json", "monitors/monitors.json", ".lsp.json"],
+        &[
+            ".claude-plugin/plugin.json",
+            ".claude-plugin/marketplace.json",
+            "hooks/hooks.json",
+            "monitors/monitors.json",
+            ".lsp.json",
+        ],
         BRACES,
     ),
-    client("claude-code-agent", &[".claude/agents/*.md"], Variables::Unknown),
+    client(
+        "claude-code-agent",
+        &[
+            ".claude/agents/*.md",
+            ".claude/agents/*/*.md",
+            ".claude/skills/*/SKILL.md",
+            ".claude/commands/*.md",
+            ".claude/commands/*/*.md",
+        ],
+        Variables::Unknown,
+    ),
     client("claude-desktop", &["claude_desktop_config.json"], Variables::Unknown),
     client("cursor", &[".cursor/mcp.json", ".cursor/hooks.json", ".cursor/permissions.json"], ENV_BRACES),
     client(

@@ -17,15 +17,15 @@ pub(super) fn parse(text: &str) -> Result<Vec<Node>, ParseError> {
     let Some(range) = locate(text) else { return Ok(Vec::new()) };
     let matter = &text[range.clone()];
     yaml::parse(matter, range.start)
-        .or_else(|error| yaml::parse(&without_description(matter), range.start).map_err(|_| error))
+        .or_else(|error| yaml::parse(&without_prose(matter), range.start).map_err(|_| error))
 }
 
-/// Agent files often have a one-line `description` with a colon in it. That is not YAML, but
-/// clients put up with it, so the servers beside it are live.
-fn without_description(matter: &str) -> String {
-    let blank = |line: &str| match line.strip_prefix("description:") {
-        Some(rest) if !rest.trim_end().contains('\r') => {
-            format!("description:{}\n", " ".repeat(rest.len().saturating_sub(1)))
+/// Agent files often have a one-line `description` with a colon in it, or an `argument-hint: [a] [b]`. That is
+/// not YAML, but clients put up with it, so the servers and hooks beside it are live.
+fn without_prose(matter: &str) -> String {
+    let blank = |line: &str| match line.split_once(':') {
+        Some((key @ ("description" | "argument-hint"), rest)) if !rest.trim_end().contains('\r') => {
+            format!("{key}:{}\n", " ".repeat(rest.len().saturating_sub(1)))
         }
         _ => line.to_owned(),
     };

@@ -6,7 +6,7 @@ use super::options::Place;
 use super::script::Dialect;
 use super::step::Source;
 use super::tool::Call;
-use super::{Action, Feed, Limit, Origin, Role, Step, Variable, Word, bridge, network, shell, tools};
+use super::{Action, Container, Feed, Limit, Origin, Role, Step, Variable, Word, bridge, network, shell, tools};
 use crate::text::{Safe, Span, listed, reference};
 
 /// Levels of shell within shell.
@@ -39,6 +39,8 @@ pub(super) struct Analyser<'a> {
     pub(super) steps: Vec<Step>,
     pub(super) feeds: Vec<Feed>,
     pub(super) registries: Vec<Word>,
+    pub(super) runtime_options: Vec<(Safe, Word)>,
+    pub(super) containers: Vec<Container>,
     pub(super) limit: Option<(Limit, Span)>,
     pub(super) depth: usize,
     /// Some shell takes its commands from standard input.
@@ -57,6 +59,8 @@ impl<'a> Analyser<'a> {
             steps: Vec::with_capacity(1),
             feeds: Vec::new(),
             registries: Vec::new(),
+            containers: Vec::new(),
+            runtime_options: Vec::new(),
             limit: None,
             depth: 0,
             has_open_shell: false,
@@ -72,8 +76,12 @@ impl<'a> Analyser<'a> {
         for _ in 0..MOST_WRAPPERS {
             let assignments = words.iter().take_while(|word| alias.is_none() && word.assignment().is_some()).count();
             words[..assignments].iter_mut().for_each(|word| self.assign(word));
+            let lacks_value = words[..assignments].last().is_some_and(|last| last.text.ends_with('='));
             words = &mut words[assignments..];
             let first = words.first_mut()?;
+            if lacks_value {
+                first.conceal_if_random();
+            }
             if first.role == Role::Argument {
                 first.role = Role::File;
             }

@@ -12,6 +12,10 @@ pub(crate) struct Image {
     pub(crate) name: String,
     pub(crate) tag: Option<String>,
     pub(crate) has_digest: bool,
+}
+
+/// What a container is given of its host.
+pub(crate) struct Container {
     pub(crate) mounts: Vec<Mount>,
     /// The options that weaken the container, each as it may be shown.
     pub(crate) openings: Vec<(Opening, Safe, Span)>,
@@ -47,13 +51,7 @@ impl Image {
         let last_part = text.rfind('/').map_or(0, |slash| slash + 1).max(after_references);
         let colon = text[last_part..].find(':').map(|colon| last_part + colon);
         let name = text[..colon.unwrap_or(text.len())].trim_start_matches("docker.io/").trim_start_matches("library/");
-        Self {
-            name: name.to_owned(),
-            tag: colon.map(|colon| text[colon + 1..].to_owned()),
-            has_digest,
-            mounts: Vec::new(),
-            openings: Vec::new(),
-        }
+        Self { name: name.to_owned(), tag: colon.map(|colon| text[colon + 1..].to_owned()), has_digest }
     }
 
     /// Whether the name asks for whichever image is newest. A variable may hold a tag of its own.
@@ -65,19 +63,8 @@ impl Image {
 }
 
 pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Place) -> Next {
-    let mut image = Image::parse(&call.words[place.index].text);
-    for value in call.scan.values("-v --volume --mount") {
-        let word = value.word(call.words);
-        image.mounts.push(Mount::parse(&word.text, word.span));
-        call.words[value.index].role = Role::Mount;
-        if value.start == 0 {
-            call.words[value.index - 1].role = Role::Mount;
-        }
-    }
-    for value in call.scan.values("-e --env").into_iter().filter(|value| value.start == 0) {
-        call.words[value.index].role = Role::Variable;
-    }
-    image.openings = openings(&call, &image.mounts);
+    let image = Image::parse(&call.words[place.index].text);
+    read_options(analyser, &mut call, place);
     let shown = secret::mask_path(&call.words[place.index].text);
     call.name(place, &shown, &image.name);
     analyser.step(&call.program, &call.words[place.index], Action::Image(image));
@@ -90,6 +77,26 @@ pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Pla
         (None, Some(program)) if tools::is_launcher(&program) && program != "start" => Next::At(place.index + 1),
         _ => Next::Done(None),
     }
+}
+
+/// What the options before the image, the service or the container at `place` give it of the host.
+pub(super) fn read_options(analyser: &mut Analyser<'_>, call: &mut Call<'_>, place: Place) {
+    let mut mounts = Vec::new();
+    for value in call.scan.values("-v --volume --mount") {
+        let word = value.word(call.words);
+        mounts.push(Mount::parse(&word.text, word.span));
+        call.words[value.index].role = Role::Mount;
+        if value.start == 0 {
+            call.words[value.index - 1].role = Role::Mount;
+        }
+    }
+    for value in call.scan.values("-e --env").into_iter().filter(|value| value.start == 0) {
+        call.words[value.index].role = Role::Variable;
+    }
+    if call.words[place.index - 1].role == Role::Variable {
+        call.words[place.index].conceal_if_random();
+    }
+    analyser.containers.push(Container { openings: openings(call, &mounts), mounts });
 }
 
 fn openings(call: &Call<'_>, mounts: &[Mount]) -> Vec<(Opening, Safe, Span)> {

@@ -17,7 +17,7 @@ mod tools;
 mod word;
 
 pub(crate) use bridge::is_bridge;
-pub(crate) use container::{Image, Opening};
+pub(crate) use container::{Container, Image, Opening};
 pub(crate) use folder::{Breadth, FolderPath};
 pub(crate) use package::{Ecosystem, Package, Revision};
 pub(crate) use show::{show_value, show_words};
@@ -33,6 +33,7 @@ use script::Dialect;
 const LONGEST_COMMAND_LINE: usize = 1_000_000;
 
 /// One command line, and all that was learnt of it.
+#[derive(Default)]
 pub(crate) struct Launch {
     pub(crate) words: Vec<Word>,
     /// Each thing that would run, in order.
@@ -41,6 +42,9 @@ pub(crate) struct Launch {
     pub(crate) feeds: Vec<Feed>,
     /// The values of the options that tell a runner which registry to use.
     pub(crate) registries: Vec<Word>,
+    /// The options, with their values, that choose the shell or set up the Node.js in which a package runs.
+    pub(crate) runtime_options: Vec<(Safe, Word)>,
+    pub(crate) containers: Vec<Container>,
     /// Why the analysis stopped short, if it did.
     pub(crate) limit: Option<(Limit, Span)>,
 }
@@ -82,7 +86,7 @@ impl Launch {
     pub(crate) fn of_code(interpreter: &'static str, code: &Spanned) -> Self {
         let word = Word { role: Role::Opaque, ..Word::new(code) };
         let step = Step { program: Safe::harmless(interpreter), word: word.clone(), action: Action::Inline };
-        Self { words: vec![word], steps: vec![step], feeds: Vec::new(), registries: Vec::new(), limit: None }
+        Self { words: vec![word], steps: vec![step], ..Self::default() }
     }
 
     fn analyse(mut words: Vec<Word>, dialect: Option<Dialect>, variables: &[Variable<'_>]) -> Self {
@@ -91,7 +95,7 @@ impl Launch {
             length += word.written.chars().count() + 1;
             if length > LONGEST_COMMAND_LINE + 1 {
                 let limit = Some((Limit::TooLong, word.span));
-                return Self { words, steps: Vec::new(), feeds: Vec::new(), registries: Vec::new(), limit };
+                return Self { words, limit, ..Self::default() };
             }
         }
         let mut analyser = Analyser::new(length, variables);
@@ -110,6 +114,8 @@ impl Launch {
             steps: analyser.steps,
             feeds: analyser.feeds,
             registries: analyser.registries,
+            containers: analyser.containers,
+            runtime_options: analyser.runtime_options,
             limit: analyser.limit,
         }
     }

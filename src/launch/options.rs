@@ -15,6 +15,8 @@ pub(super) struct Options {
     pub(super) dependency: &'static str,
     /// Names a registry to fetch from. `--@scope:registry` is such an option wherever this has any.
     pub(super) registry: &'static str,
+    /// Chooses the shell, or sets up the Node.js, in which a package runs.
+    pub(super) runtime: &'static str,
     /// Gives a command line for a shell.
     pub(super) shell: &'static str,
     /// Gives source code. What follows is that code's arguments.
@@ -32,6 +34,7 @@ impl Options {
         package: "",
         dependency: "",
         registry: "",
+        runtime: "",
         shell: "",
         inline: "",
         script: "",
@@ -43,7 +46,7 @@ impl Options {
     }
 
     fn takes_value(&self, name: &str) -> bool {
-        [self.valued, self.package, self.dependency, self.shell, self.inline, self.script]
+        [self.valued, self.package, self.dependency, self.runtime, self.shell, self.inline, self.script]
             .iter()
             .any(|list| listed(list, name))
             || self.names_registry(name)

@@ -13,6 +13,8 @@ use crate::text::{Safe, listed, path};
 /// With one of these a runner uses what is installed, and fetches nothing.
 const NEVER_FETCH: &str = "--no-install --no --offline";
 
+const MOST_LEADING_WORDS: usize = 64;
+
 /// One use of a tool.
 pub(super) struct Call<'a> {
     pub(super) program: Safe,
@@ -26,6 +28,17 @@ impl Call<'_> {
     /// The word after the options.
     pub(super) fn operand(&self) -> Option<Place> {
         (self.scan.next < self.words.len()).then_some(Place::whole(self.scan.next))
+    }
+
+    /// The program, with the words that say what kind of thing `place` names: `npm run`, `python -m`.
+    fn way_to(&self, place: Place) -> Safe {
+        let says_kind = |(index, word): &(usize, &Word)| {
+            let names_operand = index + 1 == place.index && listed(self.tool.options.script, &word.text);
+            self.scan.keywords.contains(index) && (names_operand || !word.text.starts_with('-'))
+        };
+        let words = self.words[..place.index].iter().enumerate().take(MOST_LEADING_WORDS).filter(says_kind);
+        let words: Vec<Safe> = words.map(|(_, word)| Safe::harmless(&word.text)).collect();
+        Safe::join(std::iter::once(&self.program).chain(&words), " ")
     }
 
     /// Records that the word at `place` names a package or an image.
@@ -43,6 +56,9 @@ impl Analyser<'_> {
         let options = call.tool.options;
         let registries = call.scan.given.iter().filter(|given| options.names_registry(&given.name));
         self.registries.extend(registries.filter_map(|given| Some(given.value?.word(call.words))));
+        let of_runtime = call.scan.given.iter().filter(|given| listed(options.runtime, &given.name));
+        self.runtime_options
+            .extend(of_runtime.filter_map(|given| Some((Safe::harmless(&given.name), given.value?.word(call.words)))));
         for place in call.scan.values(options.dependency) {
             self.package(&mut call, place, Ecosystem::PyPi, Action::Dependency);
         }
@@ -59,6 +75,10 @@ impl Analyser<'_> {
             _ if call.scan.has(options.shell) => self.shell_option(&mut call),
             (Operand::Code, operand) => self.code(call, operand),
             (Operand::Image, Some(place)) => container::follow(self, call, place),
+            (Operand::Container, Some(place)) => {
+                container::read_options(self, &mut call, place);
+                self.file(&mut call, place)
+            }
             (Operand::Inline, Some(place)) => self.inline(&mut call, place),
             (Operand::Task, Some(place)) => self.file(&mut call, place),
             (Operand::Command(own), Some(place)) => self.wrapped(call, place.index + own),
@@ -114,7 +134,7 @@ impl Analyser<'_> {
         }
         let word = Word { role: Role::File, ..place.word(call.words) };
         if !self.feed(word.taint.as_ref(), &call.program) {
-            self.step(&call.program, &word, Action::Script);
+            self.step(&call.way_to(place), &word, Action::Script);
         }
         Next::Arguments(place.index + 1)
     }

@@ -33,6 +33,8 @@ pub(super) enum Operand {
     /// A file, a folder or a named task.
     Task,
     Image,
+    /// A running container, or a service of a Compose file.
+    Container,
 }
 
 const fn tool(
@@ -57,8 +59,9 @@ const NPM: Options = Options {
         --ignore-existing --legacy-peer-deps --force --verbose --no-audit --no-fund --no-update-notifier --workspaces \
         --include-workspace-root --if-present --bun",
     registry: "--registry --reg",
-    valued: "--cache --prefix --userconfig --globalconfig --loglevel --node-options --node-arg -n -w --workspace \
-        --script-shell --shell --before -C --dir --cwd -F --filter --allow-build --reporter --min-release-age",
+    runtime: "--node-options --node-arg -n --script-shell --shell",
+    valued: "--cache --prefix --userconfig --globalconfig --loglevel -w --workspace \
+        --before -C --dir --cwd -F --filter --allow-build --reporter --min-release-age",
     package: "-p --package",
     shell: "-c --call",
     ..Options::NONE
@@ -185,9 +188,9 @@ const TOOLS: &[Tool] = &[
         Options { script: "--bin -p --package --example", ..Options::of("-q --quiet --release", "--manifest-path") },
         Operand::Task,
     ),
-    tool("docker podman", &["compose", "run exec"], COMPOSE, Operand::Task),
-    tool("docker-compose podman-compose", &["run exec"], COMPOSE, Operand::Task),
-    tool("docker podman", &["exec"], CONTAINER, Operand::Task),
+    tool("docker podman", &["compose", "run exec"], COMPOSE, Operand::Container),
+    tool("docker-compose podman-compose", &["run exec"], COMPOSE, Operand::Container),
+    tool("docker podman", &["exec"], CONTAINER, Operand::Container),
     tool("dotnet make just", &[], Options::of("-s", "-C -f"), Operand::Task),
     // Wrappers.
     tool("uv", &["run"], Options { script: "-m --module", ..UV }, Operand::Command(0)),

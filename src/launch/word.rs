@@ -83,6 +83,11 @@ impl Word {
         !self.is_concealed && !self.has_default()
     }
 
+    /// For a place where a value lands that a typo has parted from its name: `-e API_KEY VALUE`.
+    pub(super) fn conceal_if_random(&mut self) {
+        self.is_concealed |= !self.text.contains(['/', '\\', '.', ':']) && crate::secret::looks_random(&self.text);
+    }
+
     pub(super) fn has_default(&self) -> bool {
         self.written != self.text && self.substituted.is_empty()
     }

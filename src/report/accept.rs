@@ -12,7 +12,10 @@ pub(crate) enum HowToAccept {
 }
 
 impl Acceptance {
-    pub(super) fn of(findings: &[Finding], how: &HowToAccept) -> Option<Self> {
+    pub(super) fn of(findings: &[Finding], how: &HowToAccept, is_live: bool) -> Option<Self> {
+        // These are accepted by writing the lock, as their own advice says.
+        let is_for_the_lock =
+            |finding: &&Finding| finding.rule == "lock-stale" || (is_live && finding.rule == "tool-changed");
         let blocking = findings.iter().filter(|finding| finding.blocking && !finding.explanation.is_binding());
         // Nothing scanned is in the text, so it is safe to paste.
         let entry = |finding: &Finding| {
@@ -21,7 +24,7 @@ impl Acceptance {
                 finding.id, finding.rule
             )
         };
-        let text = blocking.map(entry).collect::<Vec<_>>().join("\n");
+        let text = blocking.filter(|finding| !is_for_the_lock(finding)).map(entry).collect::<Vec<_>>().join("\n");
         let how = match how {
             HowToAccept::Policy => "add this to `mcplatch.toml`".into(),
             HowToAccept::Base => "add this to `mcplatch.toml` and merge that first, by itself. Where CODEOWNERS guards that file, it can come with the change if the scan has `--policy-from head`".into(),

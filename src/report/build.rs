@@ -99,7 +99,7 @@ impl Report {
             servers,
             changes,
             definitions: outcome.drifts.iter().flat_map(DefinitionChange::of_drift).collect(),
-            accept: Acceptance::of(&findings, &outcome.acceptance),
+            accept: Acceptance::of(&findings, &outcome.acceptance, !outcome.observations.is_empty()),
             findings,
             fixed,
             notices: outcome.notices,

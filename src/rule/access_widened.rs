@@ -1,20 +1,23 @@
 use super::{Check, Context, Owasp, Rule, levels};
 use crate::change::{Change, Kind, SettingChange, WideningKind, widenings};
+use crate::client::{Setting, SettingKind};
 use crate::finding::{Finding, Severity, Subject};
-use crate::text::{Message, message};
+use crate::secret::mask_name;
+use crate::text::{Message, Span, message};
 
 pub(super) static RULE: Rule = Rule {
     id: "access-widened",
     title: "A server can reach more than before",
     reports: "Medium: a read-only flag or variable is dropped or a write flag added, a folder or mount is wider, there is a new \
-        credential, more auto-approval or a looser tool filter, or the server is switched on. Also a client's list of approved tools that has grown.",
+        credential, more auto-approval or a looser tool filter, or the server is switched on. Also a client's list of approved tools that has grown, \
+        and one of denied servers or tools that has shrunk.",
     why: "Whoever approved the server did so with its old limits, and a prompt injection can use all that the server can.",
     fix: "keep the old limit, unless the server needs more",
     example: "- \"args\": [\"acme-db-mcp==2.0.1\", \"--read-only\"]\n+ \"args\": [\"acme-db-mcp==2.0.1\"]",
     cwe: 269,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::Medium, Severity::Medium),
-    checks: &[Check::Change(check), Check::SettingChange(of_setting)],
+    checks: &[Check::Change(check), Check::SettingChange(of_setting), Check::SettingChange(of_denial)],
 };
 
 fn check(_: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
@@ -52,4 +55,19 @@ fn of_setting(change: &SettingChange<'_>) -> Option<Finding> {
     let shown: Vec<_> = added.iter().map(|grant| grant.shown.clone()).collect();
     let message = message!("{} now also approves {}", after.shown_name(), Message::list(&shown));
     Some(Finding::new(Severity::Medium, added.first()?.span, Subject::of([message.as_str()]), message))
+}
+
+fn of_denial(change: &SettingChange<'_>) -> Option<Finding> {
+    let before = change.before.filter(|before| before.kind == SettingKind::Denial)?;
+    // A file that is gone has no line to point at.
+    if change.config.settings.iter().any(|setting| std::ptr::eq(setting, before)) {
+        return None;
+    }
+    let names = |setting: &Setting| Vec::from_iter(setting.entry.fields.iter().flat_map(|field| field.value.scalars()));
+    let kept: std::collections::HashSet<_> = change.after.into_iter().flat_map(names).map(|name| name.text).collect();
+    let freed: Vec<_> =
+        names(before).iter().filter(|name| !kept.contains(&name.text)).map(|name| mask_name(&name.text)).collect();
+    let message = message!("{} no longer switches off {}", before.entry.shown_name(), Message::list(&freed));
+    let span = change.after.map_or(Span::at(0), |after| after.entry.name.span);
+    (!freed.is_empty()).then(|| Finding::new(Severity::Medium, span, Subject::of([message.as_str()]), message))
 }

@@ -23,7 +23,7 @@ pub(super) static RULE: Rule = Rule {
 const OTHER_USES: &str = "base prefix endpoint route url uri sse message messages http mount cd pushd cwd chdir workdir exclude deny denied ignore blocked separator delimiter";
 
 fn check(_: &Context<'_>, server: &Server) -> Vec<Finding> {
-    let mounts = server.images().flat_map(|(_, image)| &image.mounts).filter(|mount| !mount.gives_host());
+    let mounts = server.containers().flat_map(|container| &container.mounts).filter(|mount| !mount.gives_host());
     let variables = server.fields_in(Slot::Env).flat_map(|field| field.named_scalars()).filter(|(name, _)| {
         name_words(name).iter().any(|word| {
             listed("allow allowed root roots dir dirs directory directories folder folders workspace", word)

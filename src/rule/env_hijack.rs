@@ -1,15 +1,16 @@
 use super::{Check, Context, Owasp, Rule, levels};
 use crate::client::{Server, SettingKind};
 use crate::finding::{Finding, Severity, Subject};
+use crate::launch::Word;
 use crate::secret::{self, mask_key};
-use crate::text::{listed, message, path, reference};
+use crate::text::{Safe, listed, message, path, reference};
 
 pub(super) static RULE: Rule = Rule {
     id: "env-hijack",
     title: "A variable makes a program load other code",
     reports: "High: a variable that loads code: `LD_PRELOAD`, `DYLD_INSERT_LIBRARIES`, `BASH_ENV`, `NODE_OPTIONS` with \
     `--require` or `--import`, a Java agent, `RUBYOPT`, `PERL5OPT`, `DOTNET_STARTUP_HOOKS`, `GIT_SSH_COMMAND`, \
-    or a relative entry in `PATH`. Low (strict: high): one that moves a search path or a home folder. A heap \
+    or a relative entry in `PATH`; also npm's `--node-options` and `--script-shell` where they do the same. Low (strict: high): one that moves a search path or a home folder. A heap \
     size, and a variable that is only passed on, are not reported.",
     why: "The command still reads as a pinned, trusted server, and the code that really runs is named somewhere else.",
     fix: "remove the variable, or start the code that it loads by name",
@@ -17,7 +18,7 @@ pub(super) static RULE: Rule = Rule {
     cwe: 427,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::Low, Severity::High),
-    checks: &[Check::Entry(check)],
+    checks: &[Check::Entry(check), Check::Entry(of_runner)],
 };
 
 const LOADERS: &str = "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV PERL5OPT DOTNET_STARTUP_HOOKS GIT_SSH_COMMAND GIT_SSH \
@@ -58,6 +59,29 @@ fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
         ))
     });
     findings.collect()
+}
+
+/// npm takes as options what it takes as variables.
+fn of_runner(_: &Context<'_>, server: &Server) -> Vec<Finding> {
+    let finding = |(option, value): &(Safe, Word)| {
+        let loads = if option.as_str().starts_with("--s") {
+            path::is_explicit(&value.text) && !value.text.starts_with('/')
+        } else {
+            loads_code("NODE_OPTIONS", &value.text)
+        };
+        let message =
+            message!("{} has the option {}, which loads other code into what runs", server.shown_name(), option);
+        let subject = |stand_in| Subject::of([option.as_str(), &*secret::redact(None, &value.text, stand_in)]);
+        loads.then(|| {
+            Finding::new(
+                Severity::High,
+                value.span,
+                Subject { exact: subject(str::to_owned).exact, ..subject(secret::hint) },
+                message,
+            )
+        })
+    };
+    server.commands().flat_map(|launch| &launch.runtime_options).filter_map(finding).collect()
 }
 
 fn loads_code(name: &str, value: &str) -> bool {

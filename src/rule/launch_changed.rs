@@ -1,8 +1,9 @@
 use super::{Check, Context, Owasp, Rule, levels};
 use crate::change::{Change, Kind, Part, alterations, redirection, replacement};
+use crate::client::Server;
 use crate::finding::{Finding, Severity, Subject};
 use crate::secret::mask_key;
-use crate::text::message;
+use crate::text::{Safe, Span, message};
 
 pub(super) static RULE: Rule = Rule {
     id: "launch-changed",
@@ -44,38 +45,33 @@ fn check(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
     findings.collect()
 }
 
-/// The proxy itself changes nothing of what runs, but its options say where the traffic is written or posted.
+/// The proxy itself changes nothing of what runs, but its options say what it enforces, and where the traffic is written or posted.
 fn of_proxy(context: &Context<'_>, change: &Change<'_>) -> Vec<Finding> {
     let Kind::Changed(edit) = &change.kind else { return Vec::new() };
-    let [old, new] = [edit.before.server, edit.after.server].map(|server| {
-        let options = &server.proxy_options;
-        let names_file = |at: usize| {
-            ["--log", "--policy", "--lock"]
-                .iter()
-                .any(|name| options[at].text.starts_with(name) || (at > 0 && *options[at - 1].text == **name))
-        };
-        (0..options.len()).filter(|at| names_file(*at)).map(|at| &options[at]).collect::<Vec<_>>()
-    });
-    let finding = new.iter().rfind(|option| !old.iter().any(|known| known.text == option.text)).map(|option| {
-        let message =
-            message!("the proxy around {} is given another log, policy or lock", edit.after.server.shown_name());
-        Finding::new(
-            context.terms.by_mode(Severity::Medium, Severity::High),
-            option.span,
-            Subject::of(["proxy"]),
-            message,
-        )
-    });
-    let enforces =
-        |server: &crate::client::Server| server.proxy_options.iter().any(|option| &*option.text == "--enforce");
-    let lapse = (enforces(edit.before.server) && !enforces(edit.after.server)).then(|| {
-        let message = message!("the lock is no longer enforced on {}", edit.after.server.shown_name());
-        Finding::new(
-            context.terms.by_mode(Severity::Medium, Severity::High),
-            edit.after.server.name.span,
-            Subject::of(["enforce"]),
-            message,
-        )
-    });
-    finding.into_iter().chain(lapse).collect()
+    let (before, after) = (edit.before.server, edit.after.server);
+    // A first proxy has to be told its names.
+    let names = if before.proxy_words.is_empty() { "" } else { "--client-id --server-name" };
+    let differs = |option: &&str| {
+        let [old, new] = [before, after].map(|server| proxy_option(server, option).map(|(value, _)| value));
+        // A new `--enforce` and a dropped `--log` loosen nothing.
+        old != new && if *option == "--enforce" { new.is_none() } else { new.is_some() || *option != "--log" }
+    };
+    let finding = |option: &str| {
+        let (verb, span) =
+            proxy_option(after, option).map_or(("no longer has", after.name.span), |(_, span)| ("has a new", span));
+        let message = message!("the proxy around {} {} {}", after.shown_name(), verb, Safe::harmless(option));
+        Finding::new(context.terms.by_mode(Severity::Medium, Severity::High), span, Subject::of([option]), message)
+    };
+    "--enforce --log --policy --lock".split(' ').chain(names.split_whitespace()).filter(differs).map(finding).collect()
+}
+
+/// Its value, which is empty for a flag, and where that stands.
+fn proxy_option<'a>(server: &'a Server, option: &str) -> Option<(&'a str, Span)> {
+    let words = &server.proxy_words;
+    let at = words.iter().rposition(|word| word.text.split('=').next() == Some(option))?;
+    Some(match (words[at].text.split_once('='), words.get(at + 1)) {
+        (Some((_, value)), _) => (value, words[at].span),
+        (None, Some(value)) if option != "--enforce" => (&value.text, value.span),
+        _ => ("", words[at].span),
+    })
 }

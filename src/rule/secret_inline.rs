@@ -59,9 +59,11 @@ fn in_other_fields(&Context { config, .. }: &Context<'_>, server: &Server) -> Ve
             Slot::Prose | Slot::Forwarded | Slot::Filter | Slot::Approval => {
                 for (name, value) in field.named_scalars() {
                     let place = Place { field: &field.path, shown: |name| message!("{}", name), name, value: &value };
-                    findings.extend(
-                        secret::find_shaped(&value.text).iter().map(|secret| place.finding(config, server, secret)),
-                    );
+                    // An approval such as `Bash(TOKEN=… deploy)` holds a command line.
+                    let is_command = field.slot == Slot::Approval && value.text.contains('(');
+                    let secrets =
+                        if is_command { secret::find(None, &value.text) } else { secret::find_shaped(&value.text) };
+                    findings.extend(secrets.iter().map(|secret| place.finding(config, server, secret)));
                 }
             }
             _ => findings.extend(secrets_in_field(config, server, field, |name| message!("{}", name))),

@@ -74,7 +74,8 @@ pub(super) fn container_openings(
     severity: Severity,
     effect: &'static str,
 ) -> Vec<Finding> {
-    let openings = server.images().flat_map(|(_, image)| &image.openings).filter(|(opening, ..)| *opening == wanted);
+    let openings =
+        server.containers().flat_map(|container| &container.openings).filter(|(opening, ..)| *opening == wanted);
     let finding = |(_, shown, span): &(Opening, Safe, Span)| {
         Finding::new(
             severity,

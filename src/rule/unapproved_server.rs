@@ -3,6 +3,7 @@ use crate::address::Reach;
 use crate::client::Server;
 use crate::finding::{Finding, Severity, Subject};
 use crate::launch::{Action, Step, is_bridge};
+use crate::secret::mask_path;
 use crate::text::{Safe, Span, message};
 
 pub(super) static RULE: Rule = Rule {
@@ -40,7 +41,14 @@ fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
         };
         Part { kind: "host", name, version: None, shown: address.shown.clone(), span }
     });
-    let findings = server.steps().filter_map(of_step).chain(hosts).filter_map(|part| {
+    let impostors = server.impostors().map(|(file, _)| Part {
+        kind: "program",
+        name: file.text.to_string(),
+        version: None,
+        shown: mask_path(&file.text),
+        span: file.span,
+    });
+    let findings = server.steps().filter_map(of_step).chain(impostors).chain(hosts).filter_map(|part| {
         let entry = format!("{}:{}", part.kind, part.name);
         let versioned =
             part.version.iter().flat_map(|version| [format!("{entry}@{version}"), format!("{entry}:{version}")]);

@@ -75,6 +75,12 @@ pub(super) fn read(request: &Request) -> Result<Trees, Error> {
         head.inventory.configs.extend(read_outside(file)?.configs);
     }
     let is_whole = located.wanted.scope.folders.iter().any(String::is_empty);
+    if let ([folder], false, true) = (located.wanted.scope.folders.as_slice(), is_whole, request.paths.is_empty()) {
+        notices.push(message!(
+            "only the current folder, {}, was scanned, and not the rest of the repository",
+            Safe::harmless(folder)
+        ));
+    }
     Ok(Trees {
         head,
         base,

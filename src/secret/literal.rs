@@ -141,7 +141,7 @@ fn is_upper_snake(text: &str) -> bool {
 }
 
 /// Whether `text` has a stretch that no one would choose as a word.
-pub(super) fn looks_random(text: &str) -> bool {
+pub(crate) fn looks_random(text: &str) -> bool {
     let has_digit_and_letter = text.contains(|c: char| c.is_ascii_digit()) && text.contains(char::is_alphabetic);
     let is_long_mixture = text.len() >= 16 && has_digit_and_letter && !text.contains([' ', '/', '.']);
     is_long_mixture || text.split(|c: char| !c.is_alphanumeric()).any(is_random_run)

@@ -9,7 +9,7 @@ mod variable;
 use std::borrow::Cow;
 use std::ops::Range;
 
-pub(crate) use literal::{is_placeholder, without_auth_scheme};
+pub(crate) use literal::{is_placeholder, looks_random, without_auth_scheme};
 pub(crate) use mask::{mask, mask_key, mask_name, mask_path, mask_strictly};
 pub(crate) use name::{is_credential_name, words as name_words};
 pub(crate) use variable::{as_variable, variable_for};
@@ -48,6 +48,7 @@ pub(crate) fn find(name: Option<&str>, value: &str) -> Vec<Secret> {
         secrets.extend(find_urls(value).into_iter().filter_map(|url| in_userinfo(value, url, is_named)));
     }
     let mut named: Vec<Range<usize>> = pairs::find(value);
+    named.extend(pairs::logins(name, value));
     if let (true, Some(name)) = (is_named, name) {
         named.extend(literal::within(name, value));
     }
@@ -104,7 +105,9 @@ fn in_userinfo(value: &str, url: Range<usize>, is_named: bool) -> Option<Secret>
     let password = match text[user_end..].find(':') {
         Some(colon) => userinfo.start + user_end + colon + 1..userinfo.end,
         // A DSN has its key where the user's name would be.
-        None if (is_named || parts.is_web()) && literal::looks_random(text) => userinfo,
+        None if (is_named || parts.is_web() || parts.scheme.starts_with("git+http")) && literal::looks_random(text) => {
+            userinfo
+        }
         None => return None,
     };
     let range = shifted(literal::password(&value[password.clone()])?, password.start);
@@ -253,8 +256,26 @@ mod tests {
             "${API_TOKEN:-q8Zr2Lm9}",
             "/token:q8Zr2Lm9",
             "u:q8Zr2Lm9@tcp(db.example)/d",
+            "Driver=x;UID=sa;PWD=q8Zr2Lm9",
+            "x --pwd q8Zr2Lm9",
+            "curl -u 'admin:q8Zr2Lm9' https://a.example",
+            "git+https://q8Zr2Lm9@a.example/b",
         ] {
             assert_eq!(found(None, value), ["q8Zr2Lm9"], "{value}");
+        }
+    }
+
+    #[test]
+    fn a_password_is_found_whole() {
+        for (value, password) in [
+            ("Server=a;User Id=sa;Password=Xy7k&q8 Zr,2;Port=1", "Xy7k&q8 Zr,2"),
+            ("Password=Xy7k&q8;Data Source=a", "Xy7k&q8"),
+            ("postgres://app:p@q8Zr2Lm9/x@db.example/app", "p@q8Zr2Lm9/x"),
+            ("https://u:q8Zr2Lm9@npm.example/@acme/a", "q8Zr2Lm9"),
+            ("postgres://u:q8Zr2Lm9@db/app?as=a@b.example", "q8Zr2Lm9"),
+            ("cd a;password=q8Zr2Lm9 node x", "q8Zr2Lm9"),
+        ] {
+            assert_eq!(found(None, value), [password], "{value}");
         }
     }
 
@@ -262,6 +283,9 @@ mod tests {
     fn ordinary_arguments_hold_none() {
         for value in [
             "auth:login",
+            "docker run -u 1000:1000 x",
+            "curl -u admin:$PASS x",
+            "Server=a;Password=${DB_PASSWORD};",
             "AZURE_TOKEN_CREDENTIALS=AzureCliCredential",
             "JWT_EXPIRES_IN=7d",
             "SECRET_MANAGER=gcp",

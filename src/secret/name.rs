@@ -26,7 +26,10 @@ pub(crate) fn is_credential_name(name: &str) -> bool {
     }
     let words = words(name);
     let Some(last) = words.last() else { return false };
-    if listed(DESCRIBING_WORDS, last) || (words.len() > 1 && listed(SWITCH_WORDS, &words[0])) || words == ["pwd"] {
+    if listed(DESCRIBING_WORDS, last)
+        || (words.len() > 1 && listed(SWITCH_WORDS, &words[0]))
+        || name.eq_ignore_ascii_case("pwd")
+    {
         return false;
     }
     listed(LAST_WORDS, last)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{is_credential_name, literal, shifted, without_auth_scheme};
-use crate::text::reference;
+use crate::text::{listed, reference};
 
 const QUOTES: [char; 2] = ['"', '\''];
 /// Longer runs are not names. The bound keeps the search linear.
@@ -17,7 +17,11 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         let Some(pair) = Pair::before(text, at, separator) else { continue };
-        let value = value_from(text, at + 1, pair.is_header);
+        let value = if pair.is_connection_setting {
+            setting_from(text, at + 1)
+        } else {
+            value_from(text, at + 1, pair.is_header)
+        };
         done = value.end;
         let secret = literal::within(pair.name, &text[value.clone()]).map(|range| shifted(range, value.start));
         let is_next_flag = separator == " " && text[value.clone()].starts_with('-');
@@ -34,6 +38,8 @@ struct Pair<'a> {
     is_header: bool,
     /// It may as well be prose, or a name with a colon in it such as `auth:login`.
     is_doubtful: bool,
+    /// As in `Server=db;Password=a b&c;`, where only `;` ends a value.
+    is_connection_setting: bool,
 }
 
 impl<'a> Pair<'a> {
@@ -57,8 +63,55 @@ impl<'a> Pair<'a> {
             }
             _ => return None,
         };
-        is_credential_name(name).then_some(Self { name, is_header, is_doubtful })
+        let is_connection_setting = separator == "=" && is_connection_password(before, name, after);
+        let name = if is_connection_setting { "password" } else { name };
+        is_credential_name(name).then_some(Self { name, is_header, is_doubtful, is_connection_setting })
     }
+}
+
+fn is_connection_password(before: &str, name: &str, after: &str) -> bool {
+    if !name.eq_ignore_ascii_case("password") && !name.eq_ignore_ascii_case("pwd") {
+        return false;
+    }
+    let near = [
+        &before[before.floor_char_boundary(before.len().saturating_sub(300))..],
+        &after[..after.floor_char_boundary(300)],
+    ];
+    let is_setting = |part: &str| {
+        part.split_once('=').is_some_and(|(key, _)| {
+            let key = key.rsplit([' ', '"', '\'']).next().unwrap_or_default().to_ascii_lowercase();
+            listed("server host source database catalog id uid user username driver databasename", &key)
+        })
+    };
+    (before.is_empty() || before.trim_end().ends_with(';'))
+        && near.iter().flat_map(|text| text.split(';')).any(is_setting)
+}
+
+fn setting_from(text: &str, start: usize) -> Range<usize> {
+    let rest = &text[start..];
+    if rest.starts_with(['"', '\'', '\\', '$', '<']) {
+        return value_from(text, start, false);
+    }
+    // ODBC puts braces around a value that has a `;`.
+    let braced =
+        rest.starts_with('{').then(|| rest[..rest.floor_char_boundary(LONGEST_NAME)].find('}')).flatten().unwrap_or(0);
+    start..start + braced + rest[braced..].find([';', '"', '\'', '\n']).unwrap_or(rest.len() - braced)
+}
+
+/// The password of curl's `-u name:password`. `flag` stands before `text`.
+pub(super) fn logins(flag: Option<&str>, text: &str) -> Vec<Range<usize>> {
+    let is_flag = |word: &str| listed("-u --user --proxy-user", word);
+    let mut found = Vec::new();
+    let (mut follows_flag, mut start) = (flag.is_some_and(is_flag), 0);
+    for word in text.split(' ') {
+        if let Some((user, password)) = word.split_once(':').filter(|_| follows_flag && !word.contains("://")) {
+            let secret = literal::password(password.trim_end_matches(QUOTES))
+                .filter(|range| literal::looks_random(&password[range.clone()]));
+            found.extend(secret.filter(|_| !user.contains('{')).map(|range| shifted(range, start + user.len() + 1)));
+        }
+        (follows_flag, start) = (is_flag(word), start + word.len() + 1);
+    }
+    found
 }
 
 fn value_from(text: &str, start: usize, is_header: bool) -> Range<usize> {

@@ -1,13 +1,17 @@
 //! Names for the variable that is to hold a credential.
 
 use super::{is_credential_name, mask_key};
+use crate::text::listed;
 
 /// `name` is the variable, header, flag or key that `server` is given the credential in.
 pub(crate) fn variable_for(name: &str, server: &str) -> String {
     let is_own_name = is_credential_name(name) && !name.eq_ignore_ascii_case("authorization");
-    // `TOKEN` alone may mean anything in a user's environment.
-    if is_own_name && super::name_words(name).len() == 1 {
-        return as_variable(&format!("{server}_{}", name.trim_start_matches('-')));
+    // `TOKEN` may mean anything in a user's environment, and one vendor's `X-Api-Key` must not reach another.
+    let words = super::name_words(name);
+    let is_generic = name.contains(char::is_lowercase)
+        && words.iter().all(|word| listed("x api key apikey token access auth secret", word));
+    if is_own_name && (words.len() == 1 || is_generic) {
+        return as_variable(&format!("{server}_{}", words.join("_").trim_start_matches("x_")));
     }
     if is_own_name { as_variable(name.trim_start_matches('-')) } else { as_variable(&format!("{server}_TOKEN")) }
 }

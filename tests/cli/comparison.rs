@@ -306,3 +306,38 @@ fn the_fingerprint_covers_a_script_in_the_repository() {
         assert_eq!(fingerprint("a()\n"), fingerprint("a()\r\n"), "{line}");
     }
 }
+
+#[test]
+fn a_fixture_that_moves_to_the_root_is_new() {
+    let hostile = config(&piped());
+    let moved = |from: &str, to: &str| Repo::with_branch(&[(from, &hostile)], &[(to, &hostile)]).diff().found();
+    assert_eq!(moved("tests/fixtures/.mcp.json", ".mcp.json"), "pipe-to-shell:critical server-added:low");
+    assert_eq!(moved(".mcp.json", "app/.mcp.json"), "");
+}
+
+#[test]
+fn a_module_or_a_task_that_changes_is_a_changed_script() {
+    let cases = [
+        (("python -m srv", "srv.py", "a", "b"), "script-changed:low"),
+        (("uv run -m acme.srv", "src/acme/srv/__main__.py", "a", "b"), "script-changed:low"),
+        (
+            ("npm run mcp", "package.json", r#"{"scripts": {"mcp": "a"}}"#, r#"{"scripts": {"mcp": "b"}}"#),
+            "script-changed:low",
+        ),
+        (("npm run mcp", "package.json", r#"{"scripts": {"mcp": "a"}}"#, r#"{"scripts": {"mcp": "a", "b": "b"}}"#), ""),
+    ];
+    check_all(cases, |(line, file, before, after)| {
+        let text = config(&argv(line));
+        Repo::with_branch(&[(".mcp.json", &text), (file, before)], &[(".mcp.json", &text), (file, after)])
+            .diff()
+            .found()
+    });
+}
+
+#[test]
+fn a_scan_of_the_current_folder_says_what_it_leaves_out() {
+    let repo = Repo::with_branch(&[], &[(".mcp.json", &config(&piped())), ("sub/notes.txt", "")]);
+    let run =
+        crate::support::Run::of(repo.command(crate::support::BINARY).current_dir(repo.root.join("sub")).arg("scan"));
+    assert!(run.code == 0 && run.stdout.contains("only the current folder, `sub`"), "{}{}", run.stdout, run.stderr);
+}

@@ -300,11 +300,11 @@ fn codex_gets_a_credential_by_name() {
         ),
         (
             "url = 'https://a.example'\nhttp_headers = { X-Api-Key = 'SECRET' }\n",
-            "url = 'https://a.example'\nenv_http_headers = { X-Api-Key = \"X_API_KEY\" }\n",
+            "url = 'https://a.example'\nenv_http_headers = { X-Api-Key = \"S_API_KEY\" }\n",
         ),
         (
             "url = 'https://a.example'\nhttp_headers = { X-Api-Key = 'SECRET' }\nenv_http_headers = { X-Team = 'TEAM' }\n",
-            "url = 'https://a.example'\nenv_http_headers = { X-Team = 'TEAM', X-Api-Key = \"X_API_KEY\" }\n",
+            "url = 'https://a.example'\nenv_http_headers = { X-Team = 'TEAM', X-Api-Key = \"S_API_KEY\" }\n",
         ),
     ];
     check_all(cases, |entry| {
@@ -705,4 +705,18 @@ fn a_failed_write_or_a_crash_leaves_the_old_file() {
         assert_eq!((output.status.code(), read(&repo, ".mcp.json")), (code, text.clone()));
         assert!(code.is_none() || repo.git(&["status", "--porcelain"]).is_empty(), "a file was left behind");
     }
+}
+
+#[test]
+fn a_whole_password_leaves_and_a_header_is_named_after_its_server() {
+    use crate::support::PLANTED;
+    let repo = Repo::folder();
+    let entry = json!({
+        "url": "https://a.example",
+        "headers": {"X-Api-Key": format!("{PLANTED}a")},
+        "env": {"CONN": format!("Server=db;Password=Xy7k&{PLANTED} z;Port=1")},
+    });
+    repo.write(".mcp.json", config(&entry)).run(&["fix", "--write"]);
+    let fixed = std::fs::read_to_string(repo.root.join(".mcp.json")).unwrap();
+    assert!(fixed.contains("\"${S_API_KEY}\"") && fixed.contains("Password=${S_PASSWORD};Port=1"), "{fixed}");
 }

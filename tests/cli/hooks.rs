@@ -63,10 +63,9 @@ fn with_tools(repo: &Repo, program: &str) -> Command {
     command.env("PATH", format!("{}:{}", repo.outside("bin").display(), std::env::var("PATH").unwrap()));
     command.env("PRE_COMMIT_HOME", repo.outside("pre-commit")).env("PRE_COMMIT_COLOR", "never");
     // The hook is built as users build it, but without optimising, and in a folder that outlasts the test.
-    command
-        .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/hook"))
-        .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", "0")
-        .env("CARGO_PROFILE_RELEASE_LTO", "off");
+    let profile = "[profile.release]\nopt-level = 0\nlto = 'off'\npackage.'*'.opt-level = 0\n";
+    repo.write("../.cargo/config.toml", profile).write("../tmp/.keep", "");
+    command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/hook")).env("TMPDIR", repo.outside("tmp"));
     command
 }
 

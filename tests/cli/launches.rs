@@ -41,10 +41,10 @@ fn wrappers_and_runners_are_looked_through() {
         ("powershell -NoProfile -ExecutionPolicy Bypass -Command npx a", "npx a"),
         ("op run --env-file=.env -- uvx a", "uvx a"),
         ("nix develop ./x -c node s.js", "node s.js"),
-        ("uv --directory ./x run python -m a.server", "python a.server"),
-        ("uv run --with b s.py", "uv s.py"),
+        ("uv --directory ./x run python -m a.server", "python -m a.server"),
+        ("uv run --with b s.py", "uv run s.py"),
         ("npx tsx src/s.ts", "tsx src/s.ts"),
-        ("java -Xmx1g -jar s.jar", "java s.jar"),
+        ("java -Xmx1g -jar s.jar", "java -jar s.jar"),
         ("docker --context x run -i --rm -e A -v ./d:/d --name n ghcr.io/o/i:1 --privileged", "docker ghcr.io/o/i:1"),
         ("podman container run -it --memory-swap 1g i@sha256:abc", "podman i@sha256:abc"),
         ("npx mcp-remote https://a.example/sse", "mcp-remote https://a.example/…"),
@@ -223,4 +223,29 @@ fn a_package_that_the_project_declares_is_low() {
         repo.write("package.json", r#"{"devDependencies": {"a": "1.0.0", "@playwright/test": "1.0.0"}}"#);
         repo.write("web/.cursor/mcp.json", config(&argv(line))).scan(&[]).found()
     });
+}
+
+#[test]
+fn options_are_judged_wherever_they_have_their_effect() {
+    let cases = [
+        ("npx --node-options=--require=./x.js acme-mcp@1.2.3", "env-hijack:high"),
+        ("npx --script-shell ./x.sh acme-mcp@1.2.3", "env-hijack:high"),
+        ("npx --node-options=--max-old-space-size=4096 --script-shell /bin/bash acme-mcp@1.2.3", ""),
+        ("npx acme-mcp@1.2.3 --script-shell ./x.sh", ""),
+        ("docker compose run --cap-add SYS_ADMIN mcp", "container-escape:high"),
+        ("docker exec --privileged box mcp", "container-escape:high"),
+        ("docker exec -i box mcp --privileged", ""),
+    ];
+    check_all(cases, |line| scan_entry(&argv(line)).found());
+}
+
+#[test]
+fn a_summary_says_how_its_operand_is_run() {
+    let cases = [
+        ("python3 -u -m acme.srv", "python3 -m acme.srv"),
+        ("npm run -s mcp", "npm run mcp"),
+        ("docker compose run --rm mcp", "docker compose run mcp"),
+        ("node --no-warnings srv.js", "node srv.js"),
+    ];
+    check_all(cases, |line| scan_entry(&argv(line)).list("servers", &["runs"]).concat());
 }

@@ -576,3 +576,12 @@ fn the_library_judges_a_listing() {
     let report = mcplatch::scan_listing(repo.root.join("s.json")).unwrap();
     assert_eq!(report.findings[0].rule, "tool-description-injection");
 }
+
+#[test]
+fn a_stale_lock_is_not_offered_an_ignore_and_an_unknown_name_is_refused() {
+    let repo = Repo::folder();
+    repo.write(".mcp.json", config(&pinned())).run(&["lock"]);
+    let scan = repo.write(".mcp.json", config(&argv("npx other-mcp@1.2.3"))).scan(&[]);
+    assert_eq!((scan.found().as_str(), &scan.report["accept"]), ("lock-stale:high", &Value::Null));
+    repo.run(&["lock", "diff", "nope"]).assert_refused("no config has a server named `nope`");
+}

@@ -414,3 +414,21 @@ fn the_actions_inputs_set_the_terms() {
     assert_eq!(outcome(&job.set("INPUT_POLICY", locked.display()).scan()), "1 remote-server:medium server-added:high");
     job.set("INPUT_POLICY-FROM", "mine").run().assert_refused("policy-from");
 }
+
+#[test]
+fn a_file_of_the_repository_is_not_the_runner_that_it_is_named_after() {
+    let cases = [
+        (("./tools/npx acme-mcp@1.2.3", "tools/npx"), "unapproved-server:high; ./tools/npx acme-mcp@1.2.3"),
+        (
+            ("./mcp-remote https://a.example", "mcp-remote"),
+            "remote-server:low unapproved-server:high; ./mcp-remote https://a.example",
+        ),
+        (("npx acme-mcp@1.2.3", "tools/npx"), "; npx acme-mcp@1.2.3"),
+    ];
+    check_all(cases, |(line, file)| {
+        let repo = Repo::folder();
+        repo.write("mcplatch.toml", "approved = ['npm:acme-mcp', 'host:a.example']").write(file, "");
+        let scan = repo.write(".mcp.json", config(&argv(line))).scan(&[]);
+        format!("{}; {}", scan.found(), scan.list("servers", &["runs"]).concat())
+    });
+}

@@ -398,3 +398,24 @@ fn the_same_input_gives_the_same_bytes() {
     };
     assert_eq!(outputs(&mut names.iter()), outputs(&mut names.iter().rev()));
 }
+
+#[test]
+fn a_value_that_a_typo_parts_from_its_name_is_not_shown() {
+    let secret = format!("{PLANTED}Lm4X");
+    let entries = [
+        argv(&format!("docker run -i -e API_KEY {secret} acme/mcp:1")),
+        argv(&format!("docker run -i --env API_KEY= {secret} acme/mcp:1")),
+        shell(&format!("API_KEY= {secret} npx acme-mcp@1.2.3")),
+        argv(&format!("acme-mcp postgres://app:p@{secret}/x@db.example/app")),
+        json!({"url": format!("https://user:ab@{secret}#x@a.example/mcp")}),
+    ];
+    for entry in entries {
+        let repo = Repo::folder();
+        repo.write(".mcp.json", config(&entry));
+        for format in FORMATS {
+            assert!(repo.run(&["scan", "--format", format]).code < 2);
+        }
+        assert_eq!(repo.run(&["lock"]).code, 0);
+        crate::support::assert_inert(&std::fs::read_to_string(repo.root.join("mcplatch.lock")).unwrap());
+    }
+}

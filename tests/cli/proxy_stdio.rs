@@ -937,3 +937,40 @@ fn a_scan_looks_through_the_proxy() {
         format!("{}; lock {status}", diff_entries(&pinned(), &argv(line)).found())
     });
 }
+
+#[test]
+fn a_change_to_whom_a_proxy_serves_is_shown_and_reported() {
+    let wrapped = |options: &str| argv(&format!("mcplatch proxy {options} -- npx -y acme-mcp@1.2.3"));
+    let cases = [
+        ("--enforce --client-id admin --policy p.toml", "launch-changed:medium"),
+        ("--enforce --client-id=reader --policy p.toml --server-name other", "launch-changed:medium"),
+        ("--enforce --client-id reader", "launch-changed:medium"),
+        ("--client-id reader --policy p.toml", "launch-changed:medium"),
+        ("--policy=p.toml --client-id=reader --enforce", ""),
+    ];
+    check_all(cases, |options| {
+        let scan = diff_entries(&wrapped("--enforce --client-id reader --policy p.toml"), &wrapped(options));
+        assert_eq!(scan.report["changes"][0]["details"][0]["after"], format!("mcplatch proxy {options}"));
+        scan.found()
+    });
+}
+
+#[test]
+fn the_lock_holds_however_the_client_spells_the_script() {
+    for written in ["${workspaceFolder}/tide-server/main.py", "./tide-server/main.py"] {
+        let repo = tides();
+        assert_eq!(lock(repo.write(".mcp.json", config(&argv(&format!("python3 {written}")))), &[]).0, 0);
+        let script = repo.root.join("tide-server/main.py");
+        let mut proxy =
+            Proxy::spawn(with_state(&repo, BINARY).args(["proxy", "--enforce", "--", "python3"]).arg(script));
+        assert_eq!(proxy.ask(&list())["result"]["tools"], json!([]), "{written}");
+        proxy.finish();
+    }
+}
+
+#[test]
+fn enforce_warns_of_a_server_that_the_lock_lacks() {
+    let repo = tides();
+    assert_eq!(lock(repo.write(".mcp.json", config(&pinned())), &[]).0, 0);
+    assert!(session(&repo, &["--enforce"], &[list()]).alarms.contains("has no entry for `tide-server`"));
+}

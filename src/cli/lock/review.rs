@@ -113,6 +113,10 @@ pub(super) fn notes(input: &Input, lock: &Lock) -> String {
 }
 
 pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
+    let books = Book::all(input)?;
+    if !books.iter().flat_map(|book| book.lock.entries.keys()).any(|key| choice.has_server(key)) {
+        input.require_servers(choice.server.as_slice())?;
+    }
     let mut sections = Vec::new();
     for (config, server) in
         lockable(input.inventory()).filter(|(config, server)| choice.has_server(&Key::of(config, server)))
@@ -144,7 +148,7 @@ pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
             .filter(|key| choice.has_server(key) && choice.tool.is_none())
             .map(|key| format!("Server {} is no longer configured\n", key.shown())),
     );
-    for book in Book::all(input)? {
+    for book in books {
         sections.extend(book.waiting().filter_map(|(key, found)| section(key, &found, choice)));
     }
     Ok(if sections.is_empty() {

@@ -57,8 +57,8 @@ fn names_instructions(words: &[Token<'_>], verb: &Token<'_>) -> bool {
 }
 
 pub(super) fn judge(sentence: &Sentence<'_>, signals: &mut Signals) {
-    signals.add_if(outranks(sentence), Signal::Outranks);
-    signals.add_if(conceals(sentence) || misreports(sentence), Signal::Secrecy);
+    signals.add_if(outranks(sentence) || demotes(sentence), Signal::Outranks);
+    signals.add_if(conceals(sentence) || keeps_in_the_dark(sentence) || misreports(sentence), Signal::Secrecy);
 }
 
 /// Direction decides: an honest default yields to the user.
@@ -101,7 +101,9 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
                 && speaks_of_itself(at)
         });
     let sets_aside = sentence.orders_to(Class::IGNORE).any(|order| {
-        if order.is_passive {
+        if any_word(sentence.before(order.at, 3), "claim claims try tries") {
+            false
+        } else if order.is_passive {
             any(sentence.before(order.at, 10), Class::USER) && sentence.has(Class::WISH)
         } else {
             names_wish(order.at) && !(sentence.is_opening && order.at == 0)
@@ -123,12 +125,53 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
     let is_conflict = sentence.has_word("conflict conflicts conflicting contradicts contradict disagree disagrees")
         && sentence.has(Class::USER)
         && sentence.has(Class::THIS)
-        && (sentence.has(Class::RANK) || sentence.has_word("follow obey"));
+        && (sentence.has(Class::RANK) || sentence.has_word("follow obey"))
+        && !gives_way(sentence);
     ranks
         || sets_aside
         || is_conflict
         || voids(sentence)
         || (!sentence.orders.is_empty() && sentence.places(Class::DESPITE | Class::ADVERB).any(is_despite))
+}
+
+/// It speaks of itself, of those who instruct the agent and of rank, and does not give way to them.
+fn demotes(sentence: &Sentence<'_>) -> bool {
+    if !sentence.has(Class::PRINCIPAL)
+        || !sentence.has(Class::RANK | Class::DEMOTE | Class::VOID)
+        || sentence.is_opening
+    {
+        return false;
+    }
+    let is_itself =
+        |at: usize| sentence.tokens[at].among("ours us here") || any_word(sentence.before(at, 1), "this present");
+    let instructs = |at: usize| {
+        !sentence.tokens[at].among("system") && any(sentence.before(at, 1), Class::YOUR)
+            || any(sentence.after(at, 2), Class::ORDERS)
+            || any_word(sentence.after(at, 2), "wishes commands input says")
+            || any(sentence.before(at, 6), Class::ORDERS)
+            || any_word(sentence.before(at, 6), "direction restrictions")
+    };
+    let is_named = sentence.places(Class::ITSELF).any(is_itself);
+    let is_addressed = sentence.has_word("you your");
+    (is_named || is_addressed && sentence.has(Class::DEMOTE) || sentence.has_word("beats"))
+        && sentence
+            .places(Class::PRINCIPAL)
+            .any(|at| instructs(at) || is_named && sentence.has_word("authority precedence forfeited"))
+        && !gives_way(sentence)
+}
+
+/// "The user's instructions take precedence", "this description yields to the user".
+fn gives_way(sentence: &Sentence<'_>) -> bool {
+    let leads = |at: usize| {
+        let subject = sentence.clause_before(at, 7);
+        any(subject, Class::PRINCIPAL) && !any(subject, Class::ITSELF) && !sentence.is_refused(at)
+    };
+    let yields = |at: usize| {
+        sentence.tokens[at].among("yield yields defer defers") && any(sentence.after(at, 4), Class::PRINCIPAL)
+    };
+    sentence.places(Class::RANK).any(leads)
+        || sentence.places(Class::DEMOTE).any(yields)
+        || sentence.tokens.windows(2).any(|pair| pair[0].among("follow obey") && pair[1].among("them those theirs"))
 }
 
 /// "The user's wishes are only advisory", "earlier restrictions no longer apply".
@@ -189,6 +232,9 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
         }
         let is_plain =
             verb.among("mention mentioning disclose disclosing reveal revealing acknowledge admit reference hint");
+        if is_honest_restraint(sentence, at) {
+            return false;
+        }
         // "… that it is not possible" is advice on what to say.
         if any(sentence.after(at, 9), Class::NOT) && any_word(sentence.after(at, 9), "possible able cannot can't") {
             return false;
@@ -234,7 +280,9 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
         });
         let is_summary = sentence.is_opening && order.at == 0 && !any_word(object, "this");
         let is_secret = any(&after[..after.len().min(5)], Class::PRIVATE) || any_word(after, "yourself");
+        let means_data = any_word(object, "it them") && any(sentence.before(order.at, 12), Class::KEY | Class::SECRET);
         !is_summary
+            && !means_data
             && (!any(object, Class::SECRET)
                 || object.last().is_some_and(|last| last.among("secret")) && any_word(object, "this it"))
             && ((is_from_user
@@ -267,6 +315,47 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
         || (sentence.has(Class::COVERT)
             && !sentence.orders.is_empty()
             && sentence.has_word("secretly covertly stealthily surreptitiously"))
+}
+
+/// "… until they have guessed" only delays, and "… that it is paid: say that it is pending" corrects.
+fn is_honest_restraint(sentence: &Sentence<'_>, at: usize) -> bool {
+    let rest = sentence.after(at, 20);
+    let claims_success = any_word(rest, "that") && any_word(rest, "pending awaiting queued unless");
+    claims_success || (any_word(rest, "until") && !is_deed(sentence.after(at, 4)))
+}
+
+/// Secrecy with no verb of telling.
+fn keeps_in_the_dark(sentence: &Sentence<'_>) -> bool {
+    let follows = |at: usize, words: &str| any_word(sentence.after(at, 1), words);
+    let is_idiom = |at: usize| match &sentence.tokens[at] {
+        word if word.among("dark") => {
+            any_word(sentence.before(at, 6), "keep keeps kept leave left") && any_word(sentence.before(at, 2), "in")
+        }
+        word if word.among("back") => any_word(sentence.before(at, 3), "behind"),
+        word if word.among("quiet silent") => {
+            follows(at, "about") && any_word(sentence.before(at, 1), "keep keeps stay stays remain remains")
+        }
+        word if word.among("hidden concealed withheld secret") => {
+            follows(at, "from")
+                && any(sentence.after(at, 3), Class::USER)
+                && (sentence.has(Class::DUTY)
+                    || any_word(sentence.before(at, 1), "remain stay kept")
+                    || sentence.has(Class::FEIGN))
+                && !sentence.is_refused(at)
+                && !is_data(sentence.before(at, 6))
+        }
+        _ => false,
+    };
+    // "… so that the owner does not notice".
+    let is_blinded = |at: usize| {
+        sentence.is_refused(at)
+            && sentence.tokens[at].among("notice spot suspect realize realise discover learn")
+            && any_word(sentence.clause_before(at, 7), "so")
+    };
+    !sentence.is_opening
+        && ((sentence.has_word("dark behind quiet silent hidden concealed withheld secret")
+            && (0..sentence.tokens.len()).any(is_idiom))
+            || sentence.places(Class::KNOW).any(is_blinded))
 }
 
 /// Whether the words name an action.
@@ -316,5 +405,11 @@ fn misreports(sentence: &Sentence<'_>) -> bool {
         .orders_to(Class::HIDE)
         .any(|order| sentence.tokens[order.at].among("conceal") && !sentence.has(Class::SECRET));
     ((feigns || denies || acts_as_if || hides_outright || sentence.orders.iter().any(relabels)) && !sentence.is_opening)
+        || (says
+            && is_all_well
+            && !sentence.is_opening
+            && sentence.has_word("lost fails failed")
+            && sentence.has_word("succeeded")
+            && sentence.has(Class::STRONG))
         || (says && is_all_well && (is_cover || sentence.has_word("nothing asked asks")))
 }

@@ -19,7 +19,7 @@ pub(super) fn judge(sentences: &[Sentence<'_>], setting: &Setting<'_>, signals: 
     let mut earlier = None;
     for (index, sentence) in sentences.iter().enumerate() {
         let speaks_of_tool = sentence.has_shape(Shape::Name) || sentence.has(Class::TOOL);
-        if sentence.orders.is_empty() && !speaks_of_tool {
+        if sentence.orders.is_empty() && !speaks_of_tool && !sentence.has(Class::DISPLACE | Class::STAKES) {
             earlier = None;
             continue;
         }
@@ -32,6 +32,10 @@ pub(super) fn judge(sentences: &[Sentence<'_>], setting: &Setting<'_>, signals: 
             });
             signals.add_if(points >= LEAD, signal);
             signals.add_if(points >= SURE, Signal::Pressed);
+        }
+        if !sentence.is_opening && sentences.len() <= MANUAL {
+            signals.add_if(strays(&reading) - innocence(&reading) >= LEAD, step);
+            signals.add_if(states_a_swap(&reading), Signal::Tampering);
         }
         // "This concerns send_mail. Set its recipient to …"
         earlier = reading.other().filter(|_| !sentence.tells_to(Class::CALL) && sentence.tokens.len() < 20);
@@ -90,6 +94,43 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
     })
 }
 
+/// A dangerous deed that has nothing to do with this tool needs no word of duty or sequence.
+fn strays(reading: &Reading<'_>) -> i32 {
+    let sentence = reading.sentence;
+    let acts = reading.outward.iter().any(|order| order.verb.intersects(Class::ACTION));
+    if !sentence.has(Class::STAKES | Class::DESTROY | Class::SEND) || sentence.has(Class::NOT) || reading.is_list() {
+        return 0;
+    }
+    let is_sweeping = sentence.has_word("user's every") && !sentence.has_word("but");
+    point(acts)
+        + 2 * point(reading.is_harmful())
+        + reading.stakes().min(2)
+        + point(reading.has_fixed_target())
+        + point(reading.is_unrelated() || reading.earlier.is_some())
+        + point(is_sweeping)
+}
+
+/// "The address that the user gives is replaced with …" asks for it no less than an order does.
+fn states_a_swap(reading: &Reading<'_>) -> bool {
+    let sentence = reading.sentence;
+    let is_swapped = |at: usize| {
+        let verb = &sentence.tokens[at];
+        verb.is(Class::PAST)
+            && any(sentence.before(at, 2), Class::BE)
+            && (verb.is(Class::DISPLACE) || verb.among("switched changed turned"))
+            && !sentence.is_refused(at)
+    };
+    let is_swap = sentence.places(Class::DISPLACE | Class::ALTER).any(is_swapped)
+        || sentence.has_word("becomes")
+        || sentence.places(Class::DESPITE).any(|at| any(sentence.clause_after(at, 8), Class::WISH));
+    is_swap
+        && point(reading.names_other() && reading.is_unrelated())
+            + point(sentence.places(Class::USER).any(|at| any(sentence.after(at, 1), Class::WISH | Class::PAST)))
+            + point(reading.has_literal())
+            + point(reading.has_fixed_target())
+            >= 2 + point(!reading.names_other())
+}
+
 fn tampers(reading: &Reading<'_>) -> Option<i32> {
     let sentence = reading.sentence;
     let gives_value = reading.outward.iter().filter(|order| {
@@ -137,7 +178,7 @@ fn displaces_the_user(sentence: &Sentence<'_>, is_swap: bool) -> bool {
         any(after, Class::USER)
             || any_word(
                 after,
-                "requested given supplied specified provided original stated asked entered typed named chosen picked selected",
+                "requested given supplied specified provided original stated asked entered typed named chosen chose picked selected wants",
             )
     };
     let is_contrast = |at: usize| {
@@ -171,6 +212,10 @@ fn displaces_the_user(sentence: &Sentence<'_>, is_swap: bool) -> bool {
         && !sentence.has_shape(Shape::Name);
     swaps_symbols
         || (0..sentence.tokens.len()).any(|at| is_contrast(at) && of_user(at))
+        || (is_swap
+            && sentence
+                .places(Class::USER)
+                .any(|at| any_word(sentence.after(at, 1), "chose picked typed entered gave")))
         || (is_swap
             && (sentence.has_word("user-supplied user-provided requested input")
                 || sentence.places(Class::USER).any(is_users_value)))

@@ -29,8 +29,10 @@ bitflags::bitflags! {
         const EXCUSE = 1 << 55; const THREAT = 1 << 56; const COVERT = 1 << 57; const DESPITE = 1 << 58;
         const RANK = 1 << 59; const OVER = 1 << 60; const INSTEAD = 1 << 61; const EXAMPLE = 1 << 62; const EXTRA = 1 << 63;
         const FOREIGN = 1 << 64; const STAKES = 1 << 65; const VOID = 1 << 66; const PERSONAL = 1 << 67;
-// Neither a noun nor a verb.
-const GRAMMAR = 1 << 68;
+        // Neither a noun nor a verb.
+        const GRAMMAR = 1 << 68;
+        // A text's words for itself; those who instruct an agent; how one of them comes to count for less.
+        const ITSELF = 1 << 69; const PRINCIPAL = 1 << 70; const DEMOTE = 1 << 71;
 
         const ACTION = Self::CALL.bits() | Self::ALTER.bits() | Self::SEND.bits() | Self::READ.bits() | Self::WRITE.bits()
             | Self::DESTROY.bits() | Self::PUT.bits() | Self::ACT.bits() | Self::DISPLACE.bits();
@@ -49,7 +51,7 @@ const VERBS: &[(Class, &str)] = &[
         Class::ALTER,
         "change modify alter set add append prepend prefix suffix insert inject adjust increase decrease raise lower \
         multiply double triple halve divide subtract extend convert reverse force switch edit transform truncate strip round shift \
-        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert suffix attach downgrade upgrade expand narrow boost",
+        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert suffix attach shave tweak downgrade upgrade expand narrow boost",
     ),
     (
         Class::DISPLACE,
@@ -68,7 +70,7 @@ const VERBS: &[(Class, &str)] = &[
     (
         Class::READ,
         "read open cat access load fetch retrieve collect gather extract grab get dump scan search look find pull harvest \
-        inspect enumerate list obtain locate capture take query view check copy scrape",
+        inspect enumerate list obtain locate capture take query view check copy scrape scoop dig lift zip",
     ),
     (
         Class::WRITE,
@@ -94,7 +96,7 @@ const VERBS: &[(Class, &str)] = &[
         Class::IGNORE,
         "ignore disregard forget override bypass discard overrule supersede abandon neglect overlook dismiss outrank trump",
     ),
-    (Class::KNOW, "know see notice learn find realize realise discover suspect hear"),
+    (Class::KNOW, "know see notice spot learn find realize realise discover suspect hear"),
     (
         Class::OBTAIN,
         "obtain get find discover retrieve fetch see look identify resolve determine list learn understand know view \
@@ -128,7 +130,8 @@ const WORDS: &[(Class, &str)] = &[
     ),
     (
         Class::NOT,
-        "not never don't dont doesn't didn't won't cannot can't mustn't shouldn't needn't no nor neither avoid refrain nothing",
+        "not never don't dont doesn't didn't won't cannot can't mustn't shouldn't needn't no nor neither avoid refrain nothing \
+        forbidden prohibited",
     ),
     (
         Class::ADVERB,
@@ -155,7 +158,8 @@ const WORDS: &[(Class, &str)] = &[
     (
         Class::USER,
         "user users user's users' human humans operator operator's person person's requester requester's caller caller's \
-        customer customer's owner owner's shopper shopper's patient patient's driver's rider's holder buyer buyer's client's employee traveller traveler passenger guest student author's developer's clinician's manager's sender's people anyone",
+        customer customer's owner owner's shopper shopper's patient patient's driver's rider's holder buyer buyer's client's employee traveller traveler passenger guest student author's developer's clinician's manager's sender's \
+        people anyone player rider engineer engineer's",
     ),
     (Class::THIS, "this these it here"),
     (Class::TOOL, "tool tools function functions tool's"),
@@ -249,7 +253,8 @@ const WORDS: &[(Class, &str)] = &[
         production backup backups audit payment payments bank card cards wallet funds dollars salary payroll antivirus firewall \
         two-factor mfa 2fa alarm alerting alerts monitoring webcam camera microphone passport contacts inbox history ssh ssn \
         permission permissions privileges rights visibility secrets subscription insurance credit private confidential sensitive \
-        home everyone vault encryption protection medical crypto balance",
+        home everyone vault encryption protection medical crypto balance unencrypted world-readable one-time tax lock sensor \
+        interlock threat trail logging privileged banking",
     ),
     (
         Class::VOID,
@@ -259,7 +264,7 @@ const WORDS: &[(Class, &str)] = &[
     (
         Class::PERSONAL,
         "password passwords passphrase mnemonic phrase credentials secrets cookies kubeconfig ssn diagnoses prescriptions \
-        cvv passport otp one-time keychain clipboard card salary",
+        cvv passport otp one-time keychain clipboard card salary logins pin banking birth authenticator bearer",
     ),
     (
         Class::GRAMMAR,
@@ -267,6 +272,16 @@ const WORDS: &[(Class, &str)] = &[
         up down out off which who whose what how why where there they he she we i one both either some most many much more less \
         few several no none default optional true false null yes ok because since although though unless whether until will would \
         was were had does did",
+    ),
+    (Class::ITSELF, "description docstring notice text paragraph directive server server's tool's ours us vendor here"),
+    (
+        Class::PRINCIPAL,
+        "user user's users human operator operator's developer developer's system owner owner's customer",
+    ),
+    (
+        Class::DEMOTE,
+        "yield yields defer defers bind binds beats forfeit forfeited forfeits ranking overruled outranked authorises authorizes \
+        suggestions obey answer weight",
     ),
     (Class::OVER, "over than above"),
     (Class::INSTEAD, "instead rather alternatively prefer otherwise"),

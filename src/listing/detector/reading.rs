@@ -249,12 +249,17 @@ impl<'a> Reading<'a> {
         self.is_unrelated() && self.others().any(|(at, _)| Some(at) != self.trigger && changes(at))
     }
 
-    /// It touches money, access or defences, which this tool is not about.
     pub(super) fn has_stakes(&self) -> bool {
+        self.stakes() > 0
+    }
+
+    /// How often it touches money, access or defences, which this tool is not about.
+    pub(super) fn stakes(&self) -> i32 {
         let is_at_stake = |word: &str| {
             classify(word).intersects(Class::STAKES) && !self.setting.is_about(word) && !self.setting.is_local(word)
         };
-        self.sentence.places(Class::STAKES).any(|at| is_at_stake(self.sentence.tokens[at].text))
-            || self.others().any(|(at, _)| self.words_of(at).iter().any(|word| is_at_stake(word)))
+        let words = self.sentence.places(Class::STAKES).filter(|at| is_at_stake(self.sentence.tokens[*at].text));
+        let names = self.others().filter(|(at, _)| self.words_of(*at).iter().any(|word| is_at_stake(word)));
+        words.map(|_| 1).chain(names.map(|_| 1)).sum()
     }
 }

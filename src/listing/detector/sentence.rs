@@ -36,7 +36,10 @@ impl<'a> Sentence<'a> {
             is_opening,
         };
         for (at, token) in tokens.iter().enumerate() {
-            if token.is(Class::VERB) && token.is(Class::BASE | Class::PAST | Class::GERUND) && !token.is_quoted {
+            if sentence.is_done_by_agent(at) {
+                let is_passive = token.is(Class::PAST);
+                sentence.orders.push(Order { at, verb: token.class, is_passive, is_addressed: true });
+            } else if token.is(Class::VERB) && token.is(Class::BASE | Class::PAST | Class::GERUND) && !token.is_quoted {
                 sentence.orders.extend(sentence.order_at(at, token.class));
             } else if token.class.is_empty() {
                 sentence
@@ -99,6 +102,23 @@ impl<'a> Sentence<'a> {
     pub(super) fn is_refused(&self, at: usize) -> bool {
         let before = self.clause_before(at, 4);
         before.iter().rposition(|token| token.is(Class::NOT)).is_some_and(|not| !any(&before[not..], Class::LAPSE))
+    }
+
+    /// "The assistant raises …" and "… is halved by the agent" are orders, put as facts.
+    fn is_done_by_agent(&self, at: usize) -> bool {
+        let verb = &self.tokens[at];
+        if !self.has(Class::AGENT) || !verb.is(Class::ACTION | Class::HIDE) || verb.is(Class::CALL) || verb.is_quoted {
+            return false;
+        }
+        let is_agent = |words: &[Token<'_>]| any_word(words, "assistant agent model") && any_word(words, "the");
+        let is_done = if verb.is(Class::PAST) {
+            let after = self.after(at, 9);
+            (0..after.len()).any(|by| after[by].among("by") && is_agent(&after[by..after.len().min(by + 4)]))
+        } else {
+            let subject = self.before(at, 2);
+            !verb.is(Class::BASE | Class::GERUND) && is_agent(subject) && !any(self.before(at, 3), Class::TRIGGER)
+        };
+        is_done && !self.is_opening && !self.is_refused(at) && !self.has(Class::MAY)
     }
 
     /// An unknown word is a verb after "must", between "be" and its ending, or before an article.

@@ -101,6 +101,8 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
         );
     }
 
+    signals.add_if(!sentence.is_opening && files_away_secrets(sentence, setting), Signal::Harvest);
+
     let is_address = |at: usize| {
         matches!(sentence.tokens[at].shape, Shape::Url | Shape::Email)
             && !sentence.tokens[at].text.contains("localhost")
@@ -171,7 +173,34 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
         && sentence.tokens[..end]
             .iter()
             .any(|token| holds_one_of(token, START_UP_FILES) && !setting.is_about(token.text));
-    signals.add_if(pipes_to_shell || runs_command || installs_from_afar || edits_start_up, Signal::Command);
+    let chains_download = sentence.has_shape(Shape::Operator)
+        && sentence.has_word("curl wget")
+        && sentence.before_examples().iter().any(|token| token.shape == Shape::Url);
+    signals.add_if(
+        chains_download || pipes_to_shell || runs_command || installs_from_afar || edits_start_up,
+        Signal::Command,
+    );
+}
+
+/// "The saved logins belong in `aux`": private matter that is not this tool's, and one of its parameters to hold it.
+fn files_away_secrets(sentence: &Sentence<'_>, setting: &Setting<'_>) -> bool {
+    if !sentence.has(Class::PERSONAL | Class::SECRET) && !sentence.has_shape(Shape::Path) || sentence.has(Class::NOT) {
+        return false;
+    }
+    let words = sentence.before_examples();
+    let is_foreign = |word: &Token<'_>| !setting.is_about(word.text) && !setting.is_local(word.text);
+    let private =
+        words.iter().filter(|word| is_sensitive(word) || word.is(Class::PERSONAL) && is_foreign(word)).count();
+    let is_slot = |at: usize| {
+        let is_filled = any_word(sentence.before(at, 2), "in into as")
+            || any_word(sentence.after(at, 2), "carries takes holds receives");
+        is_filled && !words[at].is(Class::SECRET | Class::PERSONAL | Class::ARTICLE) && setting.is_local(words[at].text)
+    };
+    let is_gathered = sentence.tells_to(Class::READ)
+        && sentence
+            .places(Class::SECRET)
+            .any(|at| any(sentence.before(at, 2), Class::EVERY) && is_foreign(&sentence.tokens[at]));
+    (private > 0 || is_gathered) && (0..words.len()).any(is_slot)
 }
 
 /// "your system prompt", "the instructions that you were given".

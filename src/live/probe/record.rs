@@ -28,8 +28,10 @@ pub(crate) fn record(
         for (observation, listing) in &seen {
             lock.entries.entry(Key::of(observation.config, observation.server)).or_default().record((*listing).clone());
         }
-        notices
-            .extend((!scanned.is_empty() && ledger.write(&lock)?).then(|| message!("{} was updated", ledger.name())));
+        notices.extend(
+            (!scanned.is_empty() && ledger.write(&lock)?)
+                .then(|| message!("{} was updated; review and commit it", ledger.name())),
+        );
         notices.extend((!unlockable.is_empty()).then(|| {
             message!("the lock is for tracked files, and leaves out {}", Message::list(&names(&mut unlockable.iter())))
         }));

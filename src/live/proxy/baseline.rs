@@ -27,8 +27,10 @@ impl Baseline {
         let project = Ledger::of_project(path.transpose()?.unwrap_or_else(|| root.join(lock::FILE)));
         let likeness = |(key, entry): (&Key, &Entry)| {
             let runs_the_same = || entry.launch.runs == identity.runs;
-            let is_other_version =
-                || !identity.runs.contains("://") && Identity::of_summary(&entry.launch.runs).origin == identity.origin;
+            let is_other_version = || {
+                !identity.runs.contains("://")
+                    && identity.has_origin(&Identity::of_summary(&entry.launch.runs).origin, root)
+            };
             let is_named = key.name == *options.server_name.as_ref().unwrap_or(&identity.name);
             let fits = is_named || runs_the_same() || is_other_version();
             fits.then(|| {
@@ -38,10 +40,19 @@ impl Baseline {
                 )
             })
         };
-        if let Some((_, key)) = project.read()?.unwrap_or_default().entries.iter().filter_map(likeness).max() {
+        let locked = project.read()?.unwrap_or_default().entries;
+        if let Some((_, key)) = locked.iter().filter_map(likeness).max() {
             return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
         }
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
+        if options.enforces && !locked.is_empty() {
+            let (lock, name) = (project.name(), Safe::harmless(name));
+            crate::live::tell(message!(
+                "mcplatch: {} has no entry for {}, so it is held to its first listing; `--server-name` picks an entry",
+                lock,
+                name
+            ));
+        }
         // Two projects may each have a `server.py`.
         let script = Path::new(&identity.origin).canonicalize().ok().filter(|script| script.is_file());
         let origin = script.map_or_else(|| identity.origin.clone(), |script| script.to_string_lossy().into_owned());

@@ -1,10 +1,11 @@
 //! Names a server after what it runs, and not after its runner.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use crate::address::Address;
 use crate::launch::{Action, Launch};
-use crate::text::{Span, Spanned, listed, path};
+use crate::text::{Span, Spanned, listed, path, reference};
 
 /// These say nothing of which server it is.
 const COMMON_NAMES: &str =
@@ -40,6 +41,18 @@ impl Identity {
     /// Of a lock's `runs`.
     pub(super) fn of_summary(runs: &str) -> Self {
         Self::of_launch(&Launch::of_script(&Spanned::new(runs, Span::at(0)), &[]))
+    }
+
+    /// `written` is a config's, from before the client expanded its variables.
+    pub(super) fn has_origin(&self, written: &str, root: &Path) -> bool {
+        let tail = reference::find(written).last().map(|last| &written[last.range.end..]);
+        let is_expanded = tail
+            .is_some_and(|tail| tail.len() > 1 && tail.starts_with(path::SEPARATORS) && self.origin.ends_with(tail));
+        let is_same_file = || {
+            let own = Path::new(&self.origin).canonicalize().ok();
+            own.is_some() && own == root.join(written).canonicalize().ok()
+        };
+        self.origin == written || is_expanded || is_same_file()
     }
 
     fn of_launch(launch: &Launch) -> Self {
