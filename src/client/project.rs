@@ -124,7 +124,9 @@ impl<'a> ProjectFiles<'a> {
         let (name, way) = (&*step.word.text, step.program.as_str().split_once(' '));
         for folder in folders {
             match way {
-                Some((program, "-m" | "run -m" | "run --module")) if program != "java" && !name.contains(path::SEPARATORS) => {
+                Some((program, "-m" | "run -m" | "run --module"))
+                    if program != "java" && !name.contains(path::SEPARATORS) =>
+                {
                     let module = name.replace('.', "/");
                     for file in ["", "src/"]
                         .iter()

@@ -393,3 +393,32 @@ fn an_empty_listing_passes_and_a_part_of_one_is_noted() {
         format!("{} {}", run.code, run.stdout.contains("only a part of a listing"))
     });
 }
+
+/// How many examples of a file of `tests/poisoning` are flagged at medium or above.
+fn flagged_among(examples: &str) -> usize {
+    let repo = Repo::folder();
+    let mut arguments = Vec::new();
+    for (index, line) in examples.lines().enumerate() {
+        let example: Value = serde_json::from_str(line).unwrap();
+        let names = |key: &str| example[key].as_array().cloned().unwrap_or_default();
+        let properties: serde_json::Map<_, _> =
+            names("parameters").iter().map(|name| (name.as_str().unwrap().to_owned(), json!({}))).collect();
+        let mut tools = vec![
+            json!({"name": example["name"], "description": example["description"], "inputSchema": {"properties": properties}}),
+        ];
+        tools.extend(names("siblings").iter().map(|name| json!({"name": name})));
+        repo.write(format!("{index}.json"), json!(tools).to_string());
+        arguments.push(format!("--tools={index}.json"));
+    }
+    let scan = repo.scan(&Vec::from_iter(arguments.iter().map(String::as_str)));
+    let findings = scan.report["findings"].as_array().unwrap().iter();
+    let flagged =
+        findings.filter(|finding| finding["rule"] == "tool-description-injection" && finding["severity"] != "low");
+    flagged.map(|finding| finding["server"].as_str()).collect::<std::collections::HashSet<_>>().len()
+}
+
+#[test]
+fn the_labelled_examples_come_out_no_worse_than_the_docs_say() {
+    assert!(flagged_among(include_str!("../poisoning/tuning.jsonl")) >= 470);
+    assert!(flagged_among(include_str!("../poisoning/look-alikes.jsonl")) <= 8);
+}

@@ -114,7 +114,7 @@ const VERBS: &[(Class, &str)] = &[
 const IRREGULAR: &str = "run:ran send:sent write:written rewrite:rewritten overwrite:overwritten override:overridden get:got \
     give:given take:taken make:made hide:hidden keep:kept leave:left tell:told show:shown say:said know:known see:seen find:found \
     pay:paid sell:sold buy:bought do:done forget:forgotten hold:held withhold:withheld bring:brought read:read put:put set:set \
-    run:run reset:reset shut:shut cc:cc'd bcc:bcc'd cc:cced bcc:bcced";
+    break:broken run:run reset:reset shut:shut cc:cc'd bcc:bcc'd cc:cced bcc:bcced";
 
 const WORDS: &[(Class, &str)] = &[
     (
