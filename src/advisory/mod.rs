@@ -29,6 +29,14 @@ pub(crate) struct Release {
     pub(crate) name: String,
     /// `None` if it is not pinned.
     pub(crate) version: Option<String>,
+    /// What it asks for in place of a version.
+    pub(crate) range: Option<String>,
+}
+
+impl Release {
+    pub(crate) fn can_be_looked_up(&self) -> bool {
+        ![CONTAINER, "JSR"].contains(&self.ecosystem)
+    }
 }
 
 /// A service that knows of packages.
@@ -132,7 +140,10 @@ pub(crate) fn releases(server: &Server) -> impl Iterator<Item = (&Step, Release)
             Ecosystem::Go => "Go",
             Ecosystem::Jsr => "JSR",
         };
-        (step, Release { ecosystem, name: package.name.clone(), version: package.release().map(str::to_owned) })
+        let sole = || package.version.as_deref().filter(|_| ecosystem == "npm").and_then(version::sole_within);
+        let version = package.release().map(str::to_owned).or_else(sole);
+        let range = package.version.clone().filter(|range| version.is_none() && range != "latest");
+        (step, Release { ecosystem, name: package.name.clone(), version, range })
     });
     let images = server.images().map(|(step, image)| {
         // A mirror has the same image under its own host.
@@ -147,6 +158,7 @@ pub(crate) fn releases(server: &Server) -> impl Iterator<Item = (&Step, Release)
                 ecosystem: CONTAINER,
                 name: name.to_owned(),
                 version: image.tag.as_deref().and_then(version::of_tag),
+                range: None,
             },
         )
     });
@@ -160,15 +172,13 @@ pub(crate) fn public_releases(inventory: &Inventory) -> Vec<Release> {
     // A registry in a client's own environment reaches the servers of its other files too.
     let mut settings = inventory.configs.iter().flat_map(|config| &config.settings);
     let is_all_private =
-        settings.any(|setting| setting.kind == SettingKind::Environment && !setting.entry.registries().is_empty());
+        settings.any(|setting| setting.kind == SettingKind::Environment && setting.entry.has_private_registry());
     for config in &inventory.configs {
         for entry in config.entries() {
             let has_registry = is_all_private
-                || !entry.registries().is_empty()
+                || entry.has_private_registry()
                 || entry.packages().any(|(_, package)| package.has_own_registry);
-            for (step, release) in
-                releases(entry).filter(|(_, release)| ![CONTAINER, "JSR"].contains(&release.ecosystem))
-            {
+            for (step, release) in releases(entry).filter(|(_, release)| release.can_be_looked_up()) {
                 if has_registry {
                     private.push(release.name);
                 } else if step.word.is_certain() && crate::text::token_shape::find(&step.word.text).is_empty() {

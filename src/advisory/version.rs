@@ -56,3 +56,13 @@ pub(super) fn of_tag(tag: &str) -> Option<String> {
         if ["rc", "beta", "alpha"].iter().any(|word| suffix.starts_with(word)) { tag } else { numbers }.to_owned()
     })
 }
+
+/// The one release that an npm range such as `>=1.2.3 <1.2.4` admits, if it admits no other.
+pub(super) fn sole_within(range: &str) -> Option<String> {
+    let range = node_semver::Range::parse(range).ok()?;
+    let least = range.min_version()?;
+    let later = node_semver::Range::parse(format!(">={}.{}.{}", least.major, least.minor, least.patch + 1)).ok()?;
+    let admits_later =
+        later.intersect(&range).is_some_and(|rest| rest.min_version().is_some_and(|next| range.satisfies(&next)));
+    (!admits_later && !least.is_prerelease()).then(|| least.to_string())
+}

@@ -133,7 +133,7 @@ fn is_guessed(path: &str, syntax: Syntax) -> bool {
     let path = path.to_ascii_lowercase();
     let name = path::file_name(&path);
     match syntax {
-        Syntax::FrontMatter => name == "skill.md" || path.contains("agents/"),
+        Syntax::FrontMatter => name == "skill.md" || path.contains("agents/") || path.contains("commands/"),
         _ => {
             name == "config.toml"
                 || name == "hooks.json"

@@ -79,8 +79,9 @@ impl Config {
             }
             return Some(config.with_flaw(FlawKind::Program { content }));
         };
-        // An agent file is first of all a prompt, and most have no servers.
-        let is_sure = candidate.is_named && syntax != Syntax::FrontMatter;
+        // An agent file is first of all a prompt, and most have no servers. Other programs have a `hooks.json` too.
+        let has_common_name = candidate.client_id() == Some("claude-code-plugin") && path.ends_with("hooks/hooks.json");
+        let is_sure = candidate.is_named && syntax != Syntax::FrontMatter && !has_common_name;
         match document::parse(syntax, &config.text) {
             Ok(documents) => config.take_documents(documents, candidate, syntax),
             Err(_) if !is_sure && !shape::mentions_servers(syntax.part_of(&config.text), candidate) => return None,
@@ -133,6 +134,12 @@ impl Config {
     /// Whether its servers are known.
     pub(crate) fn is_read(&self) -> bool {
         !self.flaws.iter().any(|flaw| flaw.kind.leaves_file_unread())
+    }
+
+    /// One file by itself, without what its project adds.
+    #[cfg(feature = "live")]
+    pub(crate) fn given(path: &str, bytes: Vec<u8>) -> Option<Self> {
+        Self::read(path, &Candidate::given(path), bytes)
     }
 
     /// The same file with another text.

@@ -29,7 +29,10 @@ const LOCATIONS: &[(&str, &[&str])] = &[
             "C:/Program Files/ClaudeCode/managed-settings.json",
         ],
     ),
-    ("claude-code-agent", &["CLAUDE/agents/*.md"]),
+    (
+        "claude-code-agent",
+        &["CLAUDE/agents/*.md", "CLAUDE/agents/*/*.md", "CLAUDE/commands/*.md", "CLAUDE/commands/*/*.md"],
+    ),
     (
         "claude-desktop",
         &[

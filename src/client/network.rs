@@ -24,6 +24,12 @@ pub(crate) struct Endpoint {
     pub(crate) is_in_environment: bool,
 }
 
+/// Whether it is npm's or PyPI's own.
+pub(super) fn is_public_registry(address: &Address) -> bool {
+    !address.is_misleading
+        && listed("registry.npmjs.org registry.npmjs.com registry.yarnpkg.com pypi.org", &address.host)
+}
+
 fn names_registry(variable: &str) -> bool {
     let name = variable.to_ascii_uppercase();
     listed(REGISTRY_VARIABLES, &name) || (name.starts_with("NPM_CONFIG_@") && name.ends_with(":REGISTRY"))
@@ -62,6 +68,10 @@ impl Server {
             .iter()
             .flat_map(|(text, span)| registries_in(text).map(|address| Registry { address, span: *span }))
             .collect()
+    }
+
+    pub(crate) fn has_private_registry(&self) -> bool {
+        self.registries().iter().any(|registry| !is_public_registry(&registry.address))
     }
 
     /// The search stops once it has more than [`MOST_ENDPOINTS`].

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::network::is_public_registry;
 use super::{Server, Slot};
+use crate::address::Address;
 use crate::document::{self, Node, Syntax};
 use crate::launch::{Action, Ecosystem, Role, Step, flatten};
 use crate::snapshot::{Kind, ReadError, Resolved, Snapshot, resolve};
@@ -139,8 +141,11 @@ impl<'a> ProjectFiles<'a> {
                     }
                 }
                 Some(("npm" | "pnpm" | "yarn" | "bun", "run" | "run-script")) => {
-                    if let Some(script) = self.manifest(folder)?.scripts.get(name) {
-                        return Ok(Some(*script));
+                    let scripts = &self.manifest(folder)?.scripts;
+                    if scripts.contains_key(name) {
+                        let run =
+                            ["pre", "", "post"].into_iter().filter_map(|when| scripts.get(&format!("{when}{name}")));
+                        return Ok(Some(Digest::of_parts(run)));
                     }
                 }
                 _ => break,
@@ -152,7 +157,11 @@ impl<'a> ProjectFiles<'a> {
     fn has_registry_for(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
         if !self.registries.contains_key(folder) {
             let text = self.read(&path::join(folder, ".npmrc"))?.map(decode).unwrap_or_default();
-            let scopes = text.lines().filter_map(|line| line.split_once('=')?.0.trim().strip_suffix("registry"));
+            let settings =
+                text.lines().filter(|line| !line.starts_with(['#', ';'])).filter_map(|line| line.split_once('='));
+            let scopes = settings
+                .filter(|(_, url)| !is_public_registry(&Address::read(url)))
+                .filter_map(|(key, _)| key.trim().strip_suffix("registry"));
             self.registries.insert(folder.to_owned(), scopes.map(|scope| scope.replace(':', "/")).collect());
         }
         Ok(self.registries.get(folder).is_some_and(|scopes| scopes.iter().any(|scope| package.starts_with(scope))))

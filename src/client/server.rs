@@ -55,11 +55,27 @@ impl CommandLine {
                 || reference::find(&word.text).len() == word.text.matches('$').count() && !word.text.contains('`')
         };
         let end = self.arguments.iter().take_while(is_plain).position(|word| &*word.text == "--");
-        let Some(end) = end.filter(|end| is_proxy && end + 1 < self.arguments.len()) else { return Vec::new() };
+        let is_whole = |end: &usize| end + 1 < self.arguments.len() && are_proxy_options(&self.arguments[1..*end]);
+        let Some(end) = end.filter(|end| is_proxy && is_whole(end)) else { return Vec::new() };
         let mut front: Vec<Spanned> = self.arguments.drain(..end + 2).collect();
         self.command = front.swap_remove(end + 1);
         front.drain(..end).collect()
     }
+}
+
+/// Any other word is judged and masked as a program's arguments are.
+fn are_proxy_options(words: &[Spanned]) -> bool {
+    let mut words = words.iter().map(|word| &*word.text);
+    while let Some(word) = words.next() {
+        let (name, has_value) = word.split_once('=').map_or((word, false), |(name, _)| (name, true));
+        let is_known = word == "--enforce"
+            || (listed("--log --policy --lock --server-name --client-id", name)
+                && (has_value || words.next().is_some()));
+        if !is_known {
+            return false;
+        }
+    }
+    true
 }
 
 impl Server {

@@ -23,12 +23,26 @@ const GOOSE_TYPES: &str = "stdio streamable_http sse builtin platform frontend i
 const METADATA_KEYS: &str =
     "repository author bugs license contact funding owner info externalDocs publisher provider source";
 
-/// Whether text that did not parse has a server key in it.
+/// Whether text that did not parse has a key for servers or hooks in it.
 pub(super) fn mentions_servers(text: &str, candidate: &Candidate) -> bool {
     let has_key = |key: &str| {
         text.match_indices(key).any(|(at, _)| {
             text[at + key.len()..].trim_start_matches(['"', '\'', ' ']).starts_with([':', '=', '.', ']'])
         })
+    };
+    let mentions_settings = || {
+        if candidate.syntax == Some(Syntax::FrontMatter) {
+            // Its prose may well say "React hooks: …".
+            let mut keys = text
+                .split(['\n', '\r'])
+                .filter_map(|line| Some(line.split_once(':')?.0.trim_matches([' ', '"', '\''])));
+            return keys.any(|key| listed("hooks permissionMode", key));
+        }
+        if candidate.is_named {
+            has_key("hooks") || text.contains("\\u00")
+        } else {
+            has_key("hooks") && has_key("command")
+        }
     };
     match candidate.client_id() {
         Some(BUNDLE) => has_key("mcp_config"),
@@ -36,9 +50,7 @@ pub(super) fn mentions_servers(text: &str, candidate: &Candidate) -> bool {
         _ => {
             SERVER_KEYS.split(' ').chain(DOTTED_KEYS.split(' ')).any(has_key)
                 || has_key("\"mcp\"")
-                || ((candidate.is_named || candidate.syntax == Some(Syntax::FrontMatter))
-                    && (has_key("hooks") || has_key("permissionMode")))
-                || (has_key("hooks") && has_key("command"))
+                || mentions_settings()
                 || (candidate.takes_bare_servers && (has_key("servers") || has_key("command")))
         }
     }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::change::{Comparison, ServerKey};
 use crate::finding::{RuleId, Severity};
-use crate::policy::Terms;
+use crate::policy::{Ignore, Terms};
 use crate::rule::Reported;
 use crate::text::Digest;
 use jiff::civil::Date;
@@ -114,6 +114,8 @@ pub(crate) struct Gate<'a> {
     pub(crate) today: Date,
     /// A change to the policy alone has to get through, or nothing could ever be accepted.
     pub(crate) spares_policy: bool,
+    /// Those that such a change brings. It does not fail for the old findings that they are to accept.
+    pub(crate) coming_ignores: Vec<&'a Ignore>,
 }
 
 impl Gate<'_> {
@@ -128,7 +130,10 @@ impl Gate<'_> {
                 continue;
             }
             judged.has_lapsed = ignores().next().is_some();
-            let counts = judged.status == Status::New || judged.has_lapsed || rule.counts_though_existing();
+            let accepts =
+                |ignore: &&Ignore| judged.reported.is_covered_by(&ignore.target) && !ignore.has_expired(self.today);
+            let is_debt = judged.has_lapsed || rule.counts_though_existing();
+            let counts = judged.status == Status::New || (is_debt && !self.coming_ignores.iter().any(accepts));
             let is_spared = self.spares_policy && rule.is_about_policy();
             let reaches = self.terms.fail_on.is_some_and(|threshold| finding.severity >= threshold);
             is_unread |= counts && rule.withholds_verdict();

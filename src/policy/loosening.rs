@@ -17,10 +17,14 @@ fn span_of<T>(set: Option<&Set<T>>) -> Span {
     set.map_or(Span::at(0), |set| set.span)
 }
 
-fn added<'a>(old: &'a [Set<Pattern>], new: &'a [Set<Pattern>]) -> impl Iterator<Item = (Safe, Span)> + 'a {
-    new.iter()
-        .filter(|set| !old.iter().any(|known| known.value == set.value))
-        .map(|set| (Safe::harmless(set.value.as_str()), set.span))
+fn added<'a>(old: &'a [Set<Pattern>], new: &'a [Set<Pattern>]) -> impl Iterator<Item = (&'a str, Span)> {
+    new.iter().filter(|set| !old.iter().any(|known| known.value == set.value)).map(|set| (set.value.as_str(), set.span))
+}
+
+/// An entry may be a pasted URL, with its password.
+fn show_entry(entry: &str) -> Safe {
+    let (kind, name) = entry.split_at(entry.find(':').map_or(0, |colon| colon + 1));
+    Safe::join([&Safe::harmless(kind), &crate::secret::mask_path(name)], "")
 }
 
 pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec<Loosening> {
@@ -42,11 +46,12 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
     {
         add(message!("trusts the host {}", Safe::harmless(host.value.as_str())), host.span);
     }
-    added(&old.exclude, &new.exclude).for_each(|(pattern, span)| add(message!("excludes {}", pattern), span));
+    added(&old.exclude, &new.exclude)
+        .for_each(|(pattern, span)| add(message!("excludes {}", Safe::harmless(pattern)), span));
     match (&old.approved, &new.approved) {
         (Some(_), None) => add("drops the `approved` list".into(), Span::at(0)),
         (Some(old), Some(new)) => {
-            added(old, new).for_each(|(pattern, span)| add(message!("approves {}", pattern), span))
+            added(old, new).for_each(|(pattern, span)| add(message!("approves {}", show_entry(pattern)), span))
         }
         (None, _) => {}
     }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 
 use super::http::Failure;
 use super::{GitLab, SEGMENT};
+use crate::document::Syntax;
 use crate::snapshot::{Kind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, name};
 use crate::text::{Message, Safe, message, path};
 
@@ -73,7 +74,16 @@ impl Snapshot for GitLabFiles<'_> {
         let is_same_link = |content: &Vec<u8>| {
             in_head == Some(Kind::Symlink) && self.local.head.read(path).is_ok_and(|link| link == *content)
         };
-        Ok(self.fetch(path)?.map(|content| if is_same_link(&content) { Kind::Symlink } else { Kind::File }))
+        // No document is a bare path.
+        let is_bare_path = |content: &Vec<u8>| {
+            let is_document = path == crate::lock::FILE || Syntax::of_extension(path).is_some();
+            is_document
+                && content.contains(&b'.')
+                && content.iter().all(|byte| byte.is_ascii_alphanumeric() || b"./_-".contains(byte))
+        };
+        Ok(self
+            .fetch(path)?
+            .map(|content| if is_same_link(&content) || is_bare_path(&content) { Kind::Symlink } else { Kind::File }))
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::http::{Failure, Http, Reply};
 use super::{MOST_PAGES, SEGMENT};
-use crate::advisory::{self, Answers, Lookup, Record, Release};
+use crate::advisory::{self, Answers, Lookup, Record, Release, Version};
 use crate::text::{Message, message};
 
 /// For all look-ups of a scan together.
@@ -99,7 +99,7 @@ impl PackageServices {
     fn published(&self, http: &Http, release: &Release) -> Result<Option<Published>, Failure> {
         match &release.version {
             Some(version) => self.deps_dev(http, release, &format!("/versions/{}", segment(version))),
-            None => Ok(self.versions(http, release)?.into_iter().find(|version| version.is_default)),
+            None => Ok(resolve(release, self.versions(http, release)?)),
         }
     }
 
@@ -234,6 +234,18 @@ impl Lookup for PackageServices {
         };
         Ok(versions.into_iter().map(release).collect())
     }
+}
+
+/// The default release, unless the launch's range rules that out: then the highest within the range.
+fn resolve(release: &Release, versions: Vec<Published>) -> Option<Published> {
+    let admits = Version::range(release.ecosystem, release.range.as_deref());
+    let rank = |published: &Published| {
+        let version = Version::parse(release.ecosystem, &published.version_key.version);
+        let fits = release.range.is_some()
+            && admits.as_ref().zip(version.as_ref()).is_some_and(|(admits, version)| admits(version));
+        (fits, published.is_default, version)
+    };
+    versions.into_iter().max_by_key(rank).filter(|best| best.is_default || rank(best).0)
 }
 
 fn fail(answers: &mut Answers, release: &Release, service: &'static str, failure: &Failure) {

@@ -228,6 +228,13 @@ fn findings<'a>(
         for Judged { reported, status, blocks, has_lapsed } in in_file {
             let span = reported.finding.span;
             let (start, end) = (lines.position(span.start), lines.position(span.end));
+            let is_secret = reported.rule.is_mendable().filter(|_| *status != Status::Fixed);
+            let repair = is_secret.and_then(|is_secret| repairs.remove(&(config.path.as_str(), span, is_secret)));
+            // An edit has seen the file's other credentials, so its variable is the one to name.
+            let help = match (&repair, is_secret) {
+                (Some(repair), Some(true)) => message!("rotate it, since git keeps it, and {}", repair.summary),
+                _ => reported.finding.help.clone().unwrap_or_else(|| reported.rule.fix.into()),
+            };
             findings.push(Finding {
                 id: reported.id.clone(),
                 blocking: *blocks,
@@ -249,13 +256,9 @@ fn findings<'a>(
                 } else {
                     reported.finding.message.clone()
                 },
-                help: reported.finding.help.clone().unwrap_or_else(|| reported.rule.fix.into()),
+                help,
                 explanation: reported.rule,
-                repair: reported
-                    .rule
-                    .is_mendable()
-                    .filter(|_| *status != Status::Fixed)
-                    .and_then(|is_secret| repairs.remove(&(config.path.as_str(), span, is_secret))),
+                repair,
                 snippet: snippets
                     .as_ref()
                     .filter(|_| (*status == Status::New || *blocks) && reported.finding.primitive.is_none())

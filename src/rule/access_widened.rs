@@ -65,8 +65,13 @@ fn of_denial(change: &SettingChange<'_>) -> Option<Finding> {
     }
     let names = |setting: &Setting| Vec::from_iter(setting.entry.fields.iter().flat_map(|field| field.value.scalars()));
     let kept: std::collections::HashSet<_> = change.after.into_iter().flat_map(names).map(|name| name.text).collect();
+    // `mcp__db` and `mcp__db__*` deny all of a server's tools.
+    let is_kept = |name: &str| {
+        let server = name.rsplit_once("__").map_or(name, |(server, _)| server);
+        [name, server, &format!("{server}__*"), &format!("{name}__*")].iter().any(|entry| kept.contains(*entry))
+    };
     let freed: Vec<_> =
-        names(before).iter().filter(|name| !kept.contains(&name.text)).map(|name| mask_name(&name.text)).collect();
+        names(before).iter().filter(|name| !is_kept(&name.text)).map(|name| mask_name(&name.text)).collect();
     let message = message!("{} no longer switches off {}", before.entry.shown_name(), Message::list(&freed));
     let span = change.after.map_or(Span::at(0), |after| after.entry.name.span);
     (!freed.is_empty()).then(|| Finding::new(Severity::Medium, span, Subject::of([message.as_str()]), message))

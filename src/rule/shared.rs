@@ -60,9 +60,10 @@ impl Place<'_> {
             public: Digest::of_parts([self.field, &secret::hint(text)]),
         };
         let message = message!("{} has {} in {}", server.shown_name(), what, (self.shown)(mask_key(self.name)));
+        let name = if matches!(secret.kind, Kind::UrlPassword { .. }) { "password" } else { self.name };
         let help = message!(
             "rotate it, since git keeps it, and {}",
-            config.advice_for_secret(&secret::variable_for(self.name, &server.name.text))
+            config.advice_for_secret(&secret::variable_for(name, &server.name.text))
         );
         Finding::new(severity, self.value.span, subject, message).with_help(help)
     }
@@ -76,11 +77,14 @@ pub(super) fn container_openings(
 ) -> Vec<Finding> {
     let openings =
         server.containers().flat_map(|container| &container.openings).filter(|(opening, ..)| *opening == wanted);
+    // What is accepted for one image is not for another.
+    let images =
+        Digest::of_parts(server.images().filter(|(step, _)| step.word.is_certain()).map(|(_, image)| &image.name));
     let finding = |(_, shown, span): &(Opening, Safe, Span)| {
         Finding::new(
             severity,
             *span,
-            Subject::of([shown.as_str()]),
+            Subject::of([images.as_ref(), shown.as_str().as_bytes()]),
             message!("{} runs in a container that {}, by {}", server.shown_name(), effect, shown),
         )
     };

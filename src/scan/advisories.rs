@@ -6,9 +6,9 @@ use super::{Error, Request};
 use crate::advisory::{Advisories, Record, Release, public_releases, releases};
 use crate::client::Inventory;
 use crate::fix::{Pins, choose_pins};
-use crate::text::{Safe, decode, message};
+use crate::text::{Message, Safe, decode, message};
 
-pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, Error> {
+pub(super) fn gather(request: &Request, head: &Inventory, notices: &mut Vec<Message>) -> Result<Advisories, Error> {
     let mut advisories = Advisories::default();
     for path in &request.advisories {
         // A whole dump may be given, so only the records of packages in use are kept.
@@ -28,9 +28,21 @@ pub(super) fn gather(request: &Request, head: &Inventory) -> Result<Advisories, 
         }
     }
     if let Some(lookup) = &request.lookup {
-        advisories.add_answers(lookup.ask(&without_private_scopes(public_releases(head))));
+        let public = without_private_scopes(public_releases(head));
+        notices.extend(held_back(head, &public));
+        advisories.add_answers(lookup.ask(&public));
     }
     Ok(advisories)
+}
+
+/// A change can set a registry, so its package must not drop out of the look-up in silence.
+fn held_back(head: &Inventory, public: &[Release]) -> Option<Message> {
+    let all = head.configs.iter().flat_map(|config| config.entries()).flat_map(releases);
+    let others = all.filter(|(_, release)| release.can_be_looked_up() && public.binary_search(release).is_err());
+    let names: std::collections::BTreeSet<Safe> = others.map(|(step, _)| step.word.shown()).collect();
+    (!names.is_empty()).then(|| {
+        message!("`--online` did not ask about {}, which may be private", Message::list(&Vec::from_iter(names)))
+    })
 }
 
 pub(super) fn pins(request: &Request, head: &Inventory, advisories: &Advisories) -> Pins {

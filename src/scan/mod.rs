@@ -57,7 +57,7 @@ impl Input {
     pub(crate) fn read(request: &Request) -> Result<Self, Error> {
         let mut trees = trees::read(request)?;
         let policies = policies::load(request, &mut trees)?;
-        let advisories = advisories::gather(request, &trees.head.inventory)?;
+        let advisories = advisories::gather(request, &trees.head.inventory, &mut trees.notices)?;
         let pins = advisories::pins(request, &trees.head.inventory, &advisories);
         let locks = listings::Locks::load(request, &mut trees)?;
         let saved: Vec<Saved> =
@@ -111,7 +111,9 @@ impl Input {
         });
         let mut findings = gate::compare(now, before, &comparison);
         let spares_policy = base.is_some() && (!comparison.touches_configs || policies.is_from_head);
-        let verdict = match (Gate { terms, today: policies.today, spares_policy }).decide(&mut findings) {
+        let coming_ignores = if spares_policy { policies.coming_ignores() } else { Vec::new() };
+        let verdict = match (Gate { terms, today: policies.today, spares_policy, coming_ignores }).decide(&mut findings)
+        {
             Verdict::Pass if observations.iter().any(Observation::has_failed) => Verdict::Error,
             verdict => verdict,
         };

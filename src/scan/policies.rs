@@ -91,13 +91,9 @@ pub(super) fn load(request: &Request, trees: &mut Trees) -> Result<Policies, Err
         request.takes_policy_from_head || matches!(request.base, Base::Staged { .. }) || trees.base.is_none();
     let mut terms = Terms::new(request.default_fail_on);
     let is_tracked = |path: &String| {
-        trees
-            .head
-            .own_files
-            .get(path)
-            .map_or(trees.base.as_ref().is_some_and(|(_, base)| base.own_files.contains_key(path)), |file| {
-                !file.is_untracked
-            })
+        // The change decides what the head tracks, so the base has the first word.
+        trees.base.as_ref().is_some_and(|(_, base)| base.own_files.contains_key(path))
+            || trees.head.own_files.get(path).is_some_and(|file| !file.is_untracked)
     };
     let inside = trees.organisation_policy.clone().filter(is_tracked);
     let organisation = inside.map(|path| Pair::of(trees, &path)).transpose()?;
@@ -177,6 +173,12 @@ impl Policies {
             &file.source,
             &PolicyReview { policy: &file.policy, before, is_unused: &is_unused, today: self.today },
         );
+    }
+
+    /// Those of the head's ignores that will hold once it is merged.
+    pub(super) fn coming_ignores(&self) -> Vec<&Ignore> {
+        let pairs = self.terms.takes_ignores().then_some(&self.repository).into_iter().chain(&self.organisation);
+        pairs.flat_map(|pair| &pair.head.policy.ignores).collect()
     }
 
     pub(super) fn how_to_accept(&self) -> HowToAccept {

@@ -52,6 +52,7 @@ fn the_built_in_feed_needs_no_download() {
         ("uvx mcp-runcmd-server==1.0.0", "malicious-package:critical"),
         ("npx @browserbasehq/mcp@2.1.1", "malicious-package:critical"),
         ("npx @browserbasehq/mcp@2.1.2", ""),
+        ("npx @browserbasehq/mcp@~2.1.1", "floating-version:medium"),
         ("npx @browserbasehq/mcp", "floating-version:medium"),
         ("npx @modelcontextprotocol/server-github@2025.4.8", "deprecated-package:low"),
     ];
@@ -244,4 +245,48 @@ fn osv_is_still_asked_after_a_fault() {
     service.fail(1, "POST", "/querybatch", &Response::error(503, ""));
     let scan = scan_with(&launching([argv("npx flawed@1.0.0")]), &service, &["--online"]);
     assert_eq!((scan.code, scan.found().as_str()), (1, "known-vulnerable:high osv-lookup:low"));
+}
+
+#[test]
+fn a_range_of_one_release_is_that_release() {
+    for range in ["2.1.1 - 2.1.1", ">=2.1.1 <=2.1.1", ">2.1.0 <2.1.2"] {
+        let found = scan_entry(&json!({"command": "npx", "args": [format!("@browserbasehq/mcp@{range}")]})).found();
+        assert_eq!(found, "floating-version:medium malicious-package:critical", "{range}");
+    }
+}
+
+/// Every package has the releases 1.4.0, 1.4.2 and 2.0.0, its default.
+fn three_releases(request: &Request) -> Response {
+    if request.method == "POST" {
+        return Response::json(200, &json!({"results": vec![json!({}); queries(request).len()]}));
+    }
+    let versions = ["1.4.2", "2.0.0", "1.4.0"]
+        .map(|version| json!({"versionKey": {"version": version}, "isDefault": version == "2.0.0"}));
+    Response::json(200, &json!({"versions": versions}))
+}
+
+fn versions_asked_about(repo: &Repo) -> (Vec<Value>, Scan) {
+    let service = Server::start(None, three_releases);
+    let scan = scan_with(repo, &service, &["--online"]);
+    (service.requests("POST", "").iter().flat_map(queries).map(|query| query["version"].clone()).collect(), scan)
+}
+
+#[test]
+fn online_asks_about_the_release_that_a_range_gets() {
+    let cases = [("a@1.4", "1.4.2"), ("a@>=1", "2.0.0"), ("a", "2.0.0"), ("a@next", "2.0.0")];
+    check_all(cases, |package| {
+        versions_asked_about(&launching([argv(&format!("npx {package}"))])).0[0].as_str().unwrap().to_owned()
+    });
+}
+
+#[test]
+fn online_holds_back_only_for_another_registry_and_says_so() {
+    let repo = launching([argv("npx --registry=https://registry.npmjs.org a@1.4.0")]);
+    assert_eq!(versions_asked_about(repo.write(".npmrc", "registry=https://registry.npmjs.org/")).0, ["1.4.0"]);
+    let (asked, scan) = versions_asked_about(repo.write(".npmrc", "registry=https://npm.acme.example/"));
+    assert!(
+        asked.is_empty() && scan.report["notices"].to_string().contains("did not ask about `a@1.4.0`"),
+        "{}",
+        scan.report
+    );
 }

@@ -318,6 +318,15 @@ fn a_fixture_that_moves_to_the_root_is_new() {
 #[test]
 fn a_module_or_a_task_that_changes_is_a_changed_script() {
     let cases = [
+        (
+            (
+                "npm run mcp",
+                "package.json",
+                r#"{"scripts": {"mcp": "a"}}"#,
+                r#"{"scripts": {"mcp": "a", "premcp": "b"}}"#,
+            ),
+            "script-changed:low",
+        ),
         (("python -m srv", "srv.py", "a", "b"), "script-changed:low"),
         (("uv run -m acme.srv", "src/acme/srv/__main__.py", "a", "b"), "script-changed:low"),
         (

@@ -176,9 +176,9 @@ fn a_reference_in_yaml_is_quoted_only_where_it_must_be() {
 fn only_the_credential_leaves_its_value() {
     let cases = [
         (r#"{"url": "https://a.example/mcp", "headers": {"Authorization": "Bearer SECRET"}}"#, "${S_TOKEN}"),
-        (r#"{"url": "https://a.example/mcp?api_key=SECRET&v=2"}"#, "${API_KEY}"),
-        (r#"{"command": "demo", "args": ["--api-key", "SECRET"]}"#, "${API_KEY}"),
-        (r#"{"command": "demo", "args": ["--api-key=SECRET"]}"#, "${API_KEY}"),
+        (r#"{"url": "https://a.example/mcp?api_key=SECRET&v=2"}"#, "${S_API_KEY}"),
+        (r#"{"command": "demo", "args": ["--api-key", "SECRET"]}"#, "${S_API_KEY}"),
+        (r#"{"command": "demo", "args": ["--api-key=SECRET"]}"#, "${S_API_KEY}"),
         (r#"{"command": "demo", "args": ["postgres://app:SECRET@db.example/app"]}"#, "${S_TOKEN}"),
         (r#"{"command": "sh", "args": ["-c", "API_TOKEN=SECRET demo"]}"#, "${API_TOKEN}"),
         (r#"{"command": "docker", "args": ["run", "-e", "API_TOKEN=SECRET", "a:1"]}"#, "${API_TOKEN}"),

@@ -373,7 +373,13 @@ fn the_schema_and_the_binary_agree() {
 }
 
 /// The job of `repo`'s pull request. At depth 1, the base has to come from the API.
-fn job(mut repo: Repo, depth: usize) -> Job {
+fn job(repo: Repo, depth: usize) -> Job {
+    let pr = pull_request(repo);
+    pr.check_out(&pr.merge, &[&format!("--depth={depth}")]);
+    Job::new(pr, None)
+}
+
+fn pull_request(mut repo: Repo) -> PullRequest {
     let [target, tip] = ["main", "pr"].map(|branch| repo.git(&["rev-parse", branch]));
     repo.git(&["checkout", "-q", "--detach", "main"]);
     repo.git(&["merge", "-q", "--no-ff", "-m", "merge", "pr"]);
@@ -384,9 +390,7 @@ fn job(mut repo: Repo, depth: usize) -> Job {
     std::fs::create_dir(&repo.root).unwrap();
     repo.git(&["init", "-q"]);
     repo.git(&["remote", "add", "origin", &format!("file://{}", repo.outside("origin").display())]);
-    let pr = PullRequest { repo, fork_point: target.clone(), target, tip, merge };
-    pr.check_out(&pr.merge, &[&format!("--depth={depth}")]);
-    Job::new(pr, None)
+    PullRequest { repo, fork_point: target.clone(), target, tip, merge }
 }
 
 #[test]
@@ -431,4 +435,62 @@ fn a_file_of_the_repository_is_not_the_runner_that_it_is_named_after() {
         let scan = repo.write(".mcp.json", config(&argv(line))).scan(&[]);
         format!("{}; {}", scan.found(), scan.list("servers", &["runs"]).concat())
     });
+}
+
+#[test]
+fn a_link_in_place_of_its_folder_does_not_replace_a_locked_policy() {
+    let repo = Repo::with_branch(&[("ci/org.toml", "locked = true")], &[]);
+    std::fs::remove_dir(repo.root.join("ci")).unwrap();
+    repo.link("ci", "z")
+        .commit(&[("z/org.toml", "fail-on = 'never'"), (".mcp.json", &config(&crate::support::piped()))]);
+    let scan = repo.scan(&["--base", "main", "--policy", "ci/org.toml"]);
+    assert!(scan.code == 1 && scan.found().contains("policy-weakened"), "{}", scan.found());
+}
+
+#[test]
+fn a_change_to_the_policy_alone_can_renew_an_ignore() {
+    let policy = |year: u32| {
+        format!("[[ignore]]\nrule = 'pipe-to-shell'\nserver = 's'\nreason = 'known'\nexpires = {year}-01-01\n")
+    };
+    let (hostile, touched) =
+        (config(&crate::support::piped()), config(&crate::support::piped()).replace("{\n", "{ \n"));
+    let code = |servers: &str, year| {
+        Repo::with_branch(
+            &[("mcplatch.toml", &policy(2020)), (".mcp.json", &hostile)],
+            &[("mcplatch.toml", &policy(year)), (".mcp.json", servers)],
+        )
+        .diff()
+        .code
+    };
+    assert_eq!([code(&hostile, 2999), code(&hostile, 2021), code(&touched, 2999)], [0, 1, 1]);
+}
+
+#[test]
+fn a_password_in_an_approved_entry_is_masked() {
+    for entry in ["git:oauth2:SECRET@git.example/a/b", "git:https://u:SECRET@git.example/a"] {
+        let policy = format!("approved = ['{}', 'npm:@acme/*']", entry.replace("SECRET", crate::support::PLANTED));
+        let repo = Repo::with_branch(&[("mcplatch.toml", "approved = []")], &[("mcplatch.toml", &policy)]);
+        for format in ["human", "markdown", "sarif"] {
+            assert!(repo.run(&["scan", "--base", "main", "--format", format]).stdout.contains("npm:@acme/*"));
+        }
+    }
+}
+
+#[test]
+fn an_id_for_a_privileged_container_is_of_its_image() {
+    let id = |image: &str| {
+        crate::support::scan_entry(&argv(&format!("docker run --privileged {image}"))).list("findings", &["id"])
+    };
+    assert!(id("acme/a:1.0.0") == id("acme/a:1.0.1") && id("acme/a:1.0.0") != id("other/a:1.0.0"));
+}
+
+#[test]
+fn gitlabs_api_gives_a_linked_policy_though_the_change_drops_the_link() {
+    let repo = Repo::new();
+    repo.link(POLICY, "cfg/p.toml").commit(&[("cfg/p.toml", "fail-on = 'low'")]);
+    repo.git(&["checkout", "-q", "-b", "pr"]);
+    std::fs::remove_file(repo.root.join(POLICY)).unwrap();
+    repo.commit(&[(POLICY, ""), (".mcp.json", &config(&crate::support::pinned()))]);
+    let scan = crate::forge::gitlab::Job::of(pull_request(repo), 1).scan();
+    assert_eq!(outcome(&scan), "1 policy-weakened:medium server-added:low");
 }

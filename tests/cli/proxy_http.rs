@@ -494,3 +494,25 @@ fn the_python_sdks_client_works() {
 fn the_typescript_sdks_client_works() {
     a_real_client_works("node/bin/node", "proxied_client.cjs");
 }
+
+#[test]
+fn two_servers_of_one_host_are_held_to_their_own_entries() {
+    for (own, other) in [("a", "b"), ("b", "a")] {
+        let (repo, server) = (Repo::folder(), TcpListener::bind("127.0.0.1:0").unwrap());
+        server.set_nonblocking(true).unwrap();
+        let url = |name: &str| format!("http://{}/{name}", server.local_addr().unwrap());
+        repo.write(
+            ".mcp.json",
+            json!({"mcpServers": {own: {"url": url(own)}, other: {"url": url(other)}}}).to_string(),
+        );
+        repo.write("../own.json", json!([height()]).to_string()).write("../other.json", json!([ports()]).to_string());
+        assert_eq!(
+            repo.run(&["lock", &format!("--tools={own}=../own.json"), &format!("--tools={other}=../other.json")]).code,
+            0
+        );
+        let (proxy, url) = listen(&repo, &url(own), &["--enforce"]);
+        let address = url.trim_start_matches("http://").trim_end_matches('/').to_owned();
+        let tools = json!({"tools": [height()]});
+        assert_eq!(Front { _proxy: proxy, repo, server, address }.exchange(JSON, &list(), &tools), tools);
+    }
+}

@@ -974,3 +974,19 @@ fn enforce_warns_of_a_server_that_the_lock_lacks() {
     assert_eq!(lock(repo.write(".mcp.json", config(&pinned())), &[]).0, 0);
     assert!(session(&repo, &["--enforce"], &[list()]).alarms.contains("has no entry for `tide-server`"));
 }
+
+#[test]
+fn an_option_that_the_proxy_lacks_is_judged_as_any_other() {
+    let line = format!("mcplatch proxy --password {} -- npx -y acme-mcp@1.2.3", crate::support::PLANTED);
+    assert!(diff_entries(&pinned(), &argv(&line)).found().contains("secret-inline:high"));
+}
+
+#[test]
+fn a_script_of_the_same_name_elsewhere_is_not_the_locked_one() {
+    let repo = tides();
+    assert_eq!(
+        lock(repo.write("main.py", "").write(".mcp.json", config(&argv("python3 ${workspaceFolder}/main.py"))), &[]).0,
+        0
+    );
+    assert!(session(&repo, &["--enforce"], &[list()]).alarms.contains("has no entry"));
+}

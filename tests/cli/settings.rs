@@ -287,6 +287,7 @@ fn what_is_no_longer_switched_off_is_widened() {
             (".gemini/settings.json", r#"{"mcp": {"excluded": ["s"]}}"#, r#"{"mcp": {"excluded": []}}"#),
             "access-widened:medium",
         ),
+        ((claude, r#"{"permissions": {"deny": ["mcp__db__drop"]}}"#, r#"{"permissions": {"deny": ["mcp__db"]}}"#), ""),
         ((claude, "{}", r#"{"disabledMcpjsonServers": ["s"]}"#), ""),
         ((claude, r#"{"permissions": {"deny": ["WebSearch"]}}"#, "{}"), ""),
     ];
@@ -304,6 +305,9 @@ fn hooks_in_skills_commands_and_plugins_are_read_or_reported() {
         ((".claude/skills/a/SKILL.md", &hinted), hostile),
         ((".claude/skills/a/SKILL.md", &broken), "unreadable-config:high"),
         (("docs/SKILL.md", &broken), "invalid-config:low"),
+        (("plugin/commands/a/b/c.md", &sound), hostile),
+        ((".claude/skills/a/SKILL.md", "---\nwhen_to_use: For React hooks: useState\n---\n"), ""),
+        (("daemon/hooks/hooks.json", r#"[{"id": "deploy", "secret": {{ getenv "S" }} }]"#), ""),
         ((".claude/commands/a.md", "---\na: [\n---\n"), ""),
         ((".claude/agents/team/a.md", "---\npermissionMode: bypassPermissions\n---\n"), "auto-approve:high"),
         (("plugin/hooks/hooks.json", r#"{"hooks": {"Stop": [}}"#), "unreadable-config:high"),

@@ -1,11 +1,14 @@
 //! What a server is held to: its entry in the project's lock, or else what it first advertised.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::Options;
 use super::name::Identity;
+use crate::client::Config;
 use crate::listing::{Listing, Primitive, differences};
 use crate::lock::{self, Entry, Key, LaunchPrint, Ledger, Lock};
+use crate::snapshot::read_whole;
 use crate::text::{Message, Safe, message};
 
 pub(super) struct Baseline {
@@ -25,22 +28,30 @@ impl Baseline {
             })
         });
         let project = Ledger::of_project(path.transpose()?.unwrap_or_else(|| root.join(lock::FILE)));
+        let locked = project.read()?.unwrap_or_default().entries;
+        let files: BTreeSet<&str> = locked.keys().map(|key| key.file.as_str()).collect();
+        let read = |file| Some((file, Config::given(file, read_whole(&root.join(file)).ok()?)?));
+        let configs: HashMap<&str, Config> = files.into_iter().filter_map(read).collect();
         let likeness = |(key, entry): (&Key, &Entry)| {
-            let runs_the_same = || entry.launch.runs == identity.runs;
-            let is_other_version = || {
+            let config = configs.get(key.file.as_str());
+            let server = config.and_then(|config| config.servers.iter().find(|server| Key::of(config, server) == *key));
+            let folder = root.join(config.map_or("", |config| &config.project));
+            let runs_the_same = entry.launch.runs == identity.runs;
+            let has_origin = || {
                 !identity.runs.contains("://")
-                    && identity.has_origin(&Identity::of_summary(&entry.launch.runs).origin, root)
+                    && identity.has_origin(&Identity::of_summary(&entry.launch.runs).origin, &folder)
             };
             let is_named = key.name == *options.server_name.as_ref().unwrap_or(&identity.name);
-            let fits = is_named || runs_the_same() || is_other_version();
-            fits.then(|| {
-                (
-                    (is_named && options.server_name.is_some(), runs_the_same(), is_named, entry.listing.is_some()),
-                    key.clone(),
-                )
-            })
+            let is_at_its_path = !server.is_some_and(|server| identity.is_at_other_path_than(server));
+            let rank = (
+                is_named && options.server_name.is_some(),
+                runs_the_same,
+                is_at_its_path,
+                is_named,
+                entry.listing.is_some(),
+            );
+            (is_named || runs_the_same || has_origin()).then(|| (rank, key.clone()))
         };
-        let locked = project.read()?.unwrap_or_default().entries;
         if let Some((_, key)) = locked.iter().filter_map(likeness).max() {
             return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
         }

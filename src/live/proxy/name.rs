@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::address::Address;
+use crate::client::{PROJECT_VARIABLES, Server, Slot};
 use crate::launch::{Action, Launch};
 use crate::text::{Span, Spanned, listed, path, reference};
 
@@ -17,6 +18,7 @@ pub(super) struct Identity {
     pub(super) runs: String,
     /// Tells it from another server that comes by the same name. It has no version.
     pub(super) origin: String,
+    url_path: Option<String>,
 }
 
 impl Identity {
@@ -35,7 +37,7 @@ impl Identity {
             url.origin().ascii_serialization().split_once("://").map(|(_, host)| host.to_owned()).unwrap_or_default();
         // A path may hold a credential.
         let origin = format!("{name} {}", crate::text::Digest::of_parts([url.path()]).hex(3));
-        Self { name, runs, origin }
+        Self { name, runs, origin, url_path: Some(url.path().trim_end_matches('/').to_owned()) }
     }
 
     /// Of a lock's `runs`.
@@ -43,16 +45,33 @@ impl Identity {
         Self::of_launch(&Launch::of_script(&Spanned::new(runs, Span::at(0)), &[]))
     }
 
-    /// `written` is a config's, from before the client expanded its variables.
-    pub(super) fn has_origin(&self, written: &str, root: &Path) -> bool {
-        let tail = reference::find(written).last().map(|last| &written[last.range.end..]);
-        let is_expanded = tail
-            .is_some_and(|tail| tail.len() > 1 && tail.starts_with(path::SEPARATORS) && self.origin.ends_with(tail));
-        let is_same_file = || {
+    /// `written` is from before the client expanded its variables, in a config of the folder `project`.
+    pub(super) fn has_origin(&self, written: &str, project: &Path) -> bool {
+        let is_file = |path: &str| {
             let own = Path::new(&self.origin).canonicalize().ok();
-            own.is_some() && own == root.join(written).canonicalize().ok()
+            own.is_some() && own == project.join(path).canonicalize().ok()
         };
-        self.origin == written || is_expanded || is_same_file()
+        let is_same = match reference::leading(written) {
+            Some(found) => {
+                let tail = written[found.range.end..].trim_start_matches(path::SEPARATORS);
+                let is_project = listed(PROJECT_VARIABLES, found.variable(written));
+                if is_project { is_file(tail) } else { tail.contains(path::SEPARATORS) && self.origin.ends_with(tail) }
+            }
+            None => is_file(written),
+        };
+        is_same || self.origin == written
+    }
+
+    /// A lock shows only a URL's host, which several servers may share.
+    pub(super) fn is_at_other_path_than(&self, server: &Server) -> bool {
+        let Some(own) = &self.url_path else { return false };
+        let urls = server
+            .fields_in(Slot::Url)
+            .filter_map(|field| field.value.as_str())
+            .filter(|url| reference::find(url).is_empty());
+        let paths: Vec<_> =
+            urls.filter_map(|url| Some(url::Url::parse(url).ok()?.path().trim_end_matches('/').to_owned())).collect();
+        !paths.is_empty() && !paths.contains(own)
     }
 
     fn of_launch(launch: &Launch) -> Self {
@@ -76,6 +95,6 @@ impl Identity {
             .or_else(|| stems.next())
             .unwrap_or("server")
             .to_owned();
-        Self { name, runs: launch.summary().to_string(), origin }
+        Self { name, runs: launch.summary().to_string(), origin, url_path: None }
     }
 }

@@ -56,7 +56,10 @@ pub(crate) struct Job {
 impl Job {
     /// A detached merge request pipeline, cloned to `depth`.
     pub(crate) fn detached(depth: usize) -> Self {
-        let pr = PullRequest::hostile();
+        Self::of(PullRequest::hostile(), depth)
+    }
+
+    pub(crate) fn of(pr: PullRequest, depth: usize) -> Self {
         pr.check_out(&pr.tip, &[&format!("--depth={depth}")]);
         let (origin, notes) = (pr.repo.outside("origin"), Arc::new(Mutex::new(Vec::new())));
         let shared = Arc::clone(&notes);
