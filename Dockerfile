@@ -37,6 +37,10 @@ RUN command -v uv || (apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates git python3 python3-pip \
     && pip install --no-cache-dir --break-system-packages uv==0.13.15 \
     && rm -r /var/lib/apt/lists)
+# For a user that it does not know, Podman would make /src the home: the sandbox would hide the
+# project, and the project's files would pass for the user's settings.
+RUN mkdir -m 1777 /home/mcplatch
+ENV HOME=/home/mcplatch
 COPY --from=build-live /out/bin/mcplatch /usr/local/bin/
 COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mcplatch/
 WORKDIR /src

@@ -33,6 +33,9 @@ pub(super) struct Arguments {
     /// Refuse to launch anything where Landlock is not available
     #[arg(long, help_heading = "Probing")]
     require_sandbox: bool,
+    /// Print the last lines of each launched server's standard error, with known secrets masked
+    #[arg(long, help_heading = "Probing")]
+    show_stderr: bool,
     /// For each server, from its start to its last page
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds, help_heading = "Probing")]
     timeout: Duration,
@@ -60,6 +63,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         allows_critical: arguments.allow_critical,
         requires_sandbox: arguments.require_sandbox,
         is_dry_run: arguments.dry_run,
+        shows_stderr: arguments.show_stderr,
         servers: arguments.options.servers.clone(),
         passed: arguments.pass_env.clone(),
         shared: arguments.share_env.clone(),

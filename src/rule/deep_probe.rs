@@ -8,7 +8,7 @@ pub(super) static RULE: Rule = Rule {
     title: "A server was not probed",
     reports: "Low: `probe` left a server out, or tried it and got no whole listing. In the second case the run has no verdict and exits with 2.",
     why: "Nothing is known of what that server tells an agent today.",
-    fix: "check that the server starts by itself, and name the variables that it needs with `--pass-env`",
+    fix: "see why it fails with `--show-stderr`, and name the variables that it needs with `--pass-env`",
     example: r#"{"command": "acme-mcp", "disabled": true}"#,
     cwe: 754,
     owasp: Owasp::Audit,

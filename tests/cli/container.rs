@@ -128,6 +128,6 @@ fn the_live_image_probes_a_server_as_any_user() {
     repo.write("server.js", server).write(".mcp.json", config(&crate::support::argv("node server.js")));
     let mount = format!("--volume={}:/src:ro", repo.root.display());
     let options = ["--network=none", "--cap-drop=all", "--user=4711:4711", &mount, "localhost/mcplatch:live"];
-    let run = Run::of(podman(&options).args(["probe", "--allow-project"]));
+    let run = Run::of(podman(&options).args(["probe", "--allow-project", "--require-sandbox", "--show-stderr"]));
     assert!(run.code == 0 && run.stdout.contains("1 tool"), "{}{}", run.stdout, run.stderr);
 }

@@ -760,6 +760,43 @@ mod drift {
 }
 
 #[cfg(target_os = "linux")]
+mod standard_error {
+    use super::*;
+
+    fn logged(script: &str, flags: &str) -> Vec<String> {
+        let project = Project::new(&json!({}));
+        project.write_program("serve", &format!("exec >&2\n{script}"));
+        project.configure(&json!({"command": "./serve", "args": [], "env": {"TIDE": "${TIDE}"}}));
+        let run = project.run_with(&format!("probe --allow-project --pass-env TIDE {flags}"), &[("TIDE", &secret())]);
+        assert_eq!(run.code, 2, "{}{}", run.stdout, run.stderr);
+        assert_inert(&(run.stdout + &run.stderr));
+        run.stderr.lines().filter_map(|line| line.strip_prefix("`s` wrote: ")).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn it_is_shown_only_on_request_masked_and_inert() {
+        let script = format!(r#"echo "no port for $TIDE"; echo "password={PLANTED}"; printf '::add-mask::\033[2J\n'"#);
+        assert!(logged(&script, "").is_empty());
+        let lines = logged(&script, "--show-stderr");
+        assert_eq!(lines[..3], ["no port for <secret>", "password=<secret>", r"\u{3a}:add-mask::\u{1b}[2J"]);
+    }
+
+    #[test]
+    fn of_a_flood_the_last_lines_are_shown() {
+        let lines = logged("seq 100000", "--show-stderr");
+        assert_eq!([&lines[0], &lines[19]], ["99981", "100000"]);
+    }
+
+    #[test]
+    fn it_is_shown_after_a_time_out() {
+        let project = Project::new(&json!({}));
+        project.write_program("serve", "echo waiting for the tide >&2; exec sleep 600");
+        project.configure(&json!({"command": "./serve", "args": []}));
+        let run = project.run("probe --allow-project --show-stderr --timeout 3");
+        assert!(run.stdout.contains("`--timeout`") && run.stderr.contains("`s` wrote: waiting for the tide"));
+    }
+}
+
 mod sandbox {
     use super::*;
 
@@ -833,6 +870,17 @@ mod sandbox {
         project.configure(&json!({"command": "tide-python"}));
         let path = format!("{}:{}", project.repo.outside(".pyenv/shims").display(), *PATH);
         assert_eq!(outcome(&project.probe_with("--require-sandbox", &[("PATH", path.as_str())]).0), LISTED);
+    }
+
+    #[test]
+    #[ignore = "needs Landlock"]
+    fn a_project_that_is_the_home_stays_hidden_and_the_probe_says_so() {
+        let project = Project::new(&json!({}));
+        let line = "probe --allow-project --require-sandbox --show-stderr";
+        let run = project.run_with(line, &[("HOME", project.repo.root.to_str().unwrap())]);
+        assert!(run.code == 2 && run.stderr.contains("the project is your home folder"), "{}", run.stderr);
+        assert!(run.stderr.contains("Permission denied"), "{}", run.stderr);
+        assert!(!project.run(line).stderr.contains("home folder"));
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod process;
 mod record;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod server_log;
 mod session;
 mod stdio;
 #[cfg(unix)]
@@ -15,6 +16,7 @@ mod supervisor;
 mod wire;
 
 use std::io::IsTerminal as _;
+use std::path::Path;
 use std::time::Duration;
 
 use futures_util::StreamExt as _;
@@ -39,6 +41,7 @@ pub(crate) struct Options {
     pub(crate) allows_critical: bool,
     pub(crate) requires_sandbox: bool,
     pub(crate) is_dry_run: bool,
+    pub(crate) shows_stderr: bool,
     /// If empty, all.
     pub(crate) servers: Vec<String>,
     /// The variables that a config's references may take.
@@ -84,6 +87,11 @@ pub(crate) fn probe<'a>(input: &'a Input, options: &Options) -> Result<Ending<'a
         Some(notice) => tell(format_args!("warning: {notice}")),
         None => {}
     }
+    if process::has_sandbox() && plan.iter().any(has_home_for_project) {
+        tell(
+            "warning: the project is your home folder, so the sandbox hides its files from its servers; set `HOME` to another",
+        );
+    }
     if options.is_dry_run {
         return Ok(Ending::Stopped(0));
     }
@@ -99,6 +107,13 @@ pub(crate) fn probe<'a>(input: &'a Input, options: &Options) -> Result<Ending<'a
         }
         ending
     }))
+}
+
+fn has_home_for_project(planned: &Planned<'_>) -> bool {
+    let is_home = |root: &Path| {
+        std::env::home_dir().and_then(|home| Some(home.canonicalize().ok()? == root.canonicalize().ok()?)) == Some(true)
+    };
+    matches!(&planned.target, Ok(Target::Process(launch)) if launch.is_projects && is_home(&launch.root))
 }
 
 async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'_>> {

@@ -34,6 +34,8 @@ pub(super) struct Launch {
     /// Of the scanned tree.
     pub(super) root: PathBuf,
     pub(super) is_projects: bool,
+    /// The name to show its standard error under, if that was asked for.
+    pub(super) log_name: Option<Safe>,
     pub(super) secrets: Vec<String>,
 }
 
@@ -152,6 +154,7 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
                 },
                 root: root.to_owned(),
                 is_projects: !config.is_users_own,
+                log_name: options.shows_stderr.then(|| server.shown_name()),
                 secrets: secrets(),
             }))
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::process::{ChildStdin, ChildStdout};
 
 use super::plan::Launch;
+use super::server_log::ServerLog;
 use crate::secret::mask_path;
 use crate::text::{Message, message};
 
@@ -52,6 +53,7 @@ pub(super) fn has_sandbox() -> bool {
 pub(super) struct Process {
     child: Child,
     pub(super) scratch: tempfile::TempDir,
+    _log: Option<ServerLog>,
 }
 
 impl Process {
@@ -103,10 +105,14 @@ impl Process {
         let mut command = super::supervisor::command(&job).map_err(fault)?;
         #[cfg(not(unix))]
         let mut command = job.command();
-        // What a server logs may hold its secrets.
+        // What a server logs may hold secrets that we do not know, so it is shown only on request.
+        let log =
+            launch.log_name.as_ref().map(|name| ServerLog::new(name, &launch.secrets)).transpose().map_err(fault)?;
+        let errors = log.as_ref().map_or_else(|| Ok(Stdio::null()), ServerLog::sink).map_err(fault)?;
         let mut process = Self {
-            child: command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(fault)?,
+            child: command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors).spawn().map_err(fault)?,
             scratch,
+            _log: log,
         };
         let (input, output) = process.child.stdin.take().zip(process.child.stdout.take()).ok_or("it has no pipes")?;
         Ok((process, ChildStdin::from_std(input).map_err(fault)?, ChildStdout::from_std(output).map_err(fault)?))

@@ -122,8 +122,10 @@ impl<'a> Inbox<'a> {
 
 fn scrubbed(message: &Node, secrets: &[String], scratch: Option<&str>) -> Node {
     let placeless = |text: &str| scratch.map_or_else(|| text.to_owned(), |scratch| text.replace(scratch, "<scratch>"));
-    let telling = || secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET);
-    message.map_texts(None, &|_, text| {
-        telling().fold(placeless(text), |text, secret| text.replace(secret, crate::secret::MARKER))
-    })
+    message.map_texts(None, &|_, text| without_secrets(&placeless(text), secrets))
+}
+
+pub(super) fn without_secrets(text: &str, secrets: &[String]) -> String {
+    let telling = secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET);
+    telling.fold(text.to_owned(), |text, secret| text.replace(secret, crate::secret::MARKER))
 }
