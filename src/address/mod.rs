@@ -96,8 +96,7 @@ impl Address {
             Some(host) if url::Host::parse(&filled(parts.host)).is_ok_and(|written| written == host) => as_written,
             Some(host) => {
                 let host = host.to_string();
-                // One word here is more likely a piece of the password.
-                let is_in_password = parts.userinfo.is_some() && !host.contains(['.', ':']) && host != "localhost";
+                let is_in_password = parts.userinfo.is_some() && parts::is_one_word(&host);
                 let shown =
                     Safe::harmless(&format!("{}://{}/…", as_written.scheme, if is_in_password { MASK } else { &host }));
                 let host = if is_in_password { as_written.host.clone() } else { host };

@@ -5,6 +5,11 @@ use crate::text::{MASK, reference, replace_ranges};
 
 const WEB_SCHEMES: [&str; 4] = ["http", "https", "ws", "wss"];
 
+/// Such a host is more likely a piece of a password.
+pub(super) fn is_one_word(host: &str) -> bool {
+    !host.contains(['.', ':']) && host != "localhost"
+}
+
 /// A URL cut into its parts as written. Unlike a URL parser it takes references and any password.
 pub(crate) struct UrlParts<'a> {
     pub(crate) scheme: &'a str,
@@ -44,8 +49,7 @@ impl<'a> UrlParts<'a> {
         let cut_in_password = port_at(host_start, end).is_some_and(|at| !is_web || !is_number(&plain[at + 1..end]));
         // After an `@` in the password, it shows as a host of one word.
         let cut_after_at = plain[start..host_start].contains(':')
-            && !plain[host_start..end].contains(['.', ':'])
-            && &plain[host_start..end] != "localhost"
+            && is_one_word(&plain[host_start..end])
             && plain[end..]
                 .split_once('@')
                 .is_some_and(|(between, _)| !between.ends_with('/') && !between.contains('='));

@@ -191,12 +191,8 @@ impl Server {
         let is_operand =
             |script: &Spanned| self.steps().any(|step| step.word.span == script.span && step.word.text == script.text);
         self.scripts.iter().filter(move |(script, _)| {
-            let name = path::file_name(&script.text).to_lowercase();
-            let name = name
-                .rsplit_once('.')
-                .filter(|(_, ending)| listed("exe cmd bat com", ending))
-                .map_or(&*name, |(stem, _)| stem);
-            (is_launcher(name) || is_bridge(name)) && !is_operand(script)
+            let name = path::program_name(&script.text);
+            (is_launcher(&name) || is_bridge(&name)) && !is_operand(script)
         })
     }
 
@@ -270,7 +266,7 @@ impl Server {
         let mut each: Vec<Safe> = self
             .launches
             .iter()
-            .map(|launch| if has_impostor { launch.shown().shortened(160) } else { launch.summary() })
+            .map(|launch| if has_impostor { launch.literal_summary() } else { launch.summary() })
             .chain(self.urls.iter().map(|(url, _)| url.shown.clone()))
             .collect();
         each.dedup();

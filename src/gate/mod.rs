@@ -124,16 +124,15 @@ impl Gate<'_> {
         let mut is_unread = false;
         for judged in findings.iter_mut().filter(|judged| judged.status != Status::Fixed) {
             let Reported { rule, finding, .. } = &judged.reported;
-            let ignores = || self.terms.ignores.iter().filter(|ignore| judged.reported.is_covered_by(&ignore.target));
-            if ignores().any(|ignore| !ignore.has_expired(self.today)) {
+            let covers = |ignore: &Ignore| judged.reported.is_covered_by(&ignore.target);
+            let accepts = |ignore: &Ignore| covers(ignore) && !ignore.has_expired(self.today);
+            if self.terms.ignores.iter().any(accepts) {
                 judged.status = Status::Suppressed;
                 continue;
             }
-            judged.has_lapsed = ignores().next().is_some();
-            let accepts =
-                |ignore: &&Ignore| judged.reported.is_covered_by(&ignore.target) && !ignore.has_expired(self.today);
+            judged.has_lapsed = self.terms.ignores.iter().any(covers);
             let is_debt = judged.has_lapsed || rule.counts_though_existing();
-            let counts = judged.status == Status::New || (is_debt && !self.coming_ignores.iter().any(accepts));
+            let counts = judged.status == Status::New || (is_debt && !self.coming_ignores.iter().copied().any(accepts));
             let is_spared = self.spares_policy && rule.is_about_policy();
             let reaches = self.terms.fail_on.is_some_and(|threshold| finding.severity >= threshold);
             is_unread |= counts && rule.withholds_verdict();

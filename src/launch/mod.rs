@@ -155,6 +155,11 @@ impl Launch {
     pub(crate) fn summary(&self) -> Safe {
         show::summary(self)
     }
+
+    /// The start of the command line, with nothing looked through.
+    pub(crate) fn literal_summary(&self) -> Safe {
+        self.shown().shortened(show::LONGEST_SUMMARY)
+    }
 }
 
 /// Splits arguments that were written as one string.

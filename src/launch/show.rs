@@ -13,7 +13,7 @@ const KNOWN_OPTIONS: &str = "--directory --dir --root --roots --path --workspace
 /// A longer word after one dash could be a letter with its value attached.
 const KNOWN_SINGLE_DASH: &str =
     "-fsSL -sSL -sSfL -sSf -fsS -fsL -sL -sS -sf -fs -LsSf -qO- -qO -O- -rf -transport -urlcache -useb";
-const LONGEST_SUMMARY: usize = 160;
+pub(super) const LONGEST_SUMMARY: usize = 160;
 
 impl Word {
     /// The word as it may be printed where nothing stands before it.
@@ -131,7 +131,7 @@ fn show_script(words: &[Word]) -> Safe {
 pub(super) fn summary(launch: &Launch) -> Safe {
     let mut main = launch.steps.iter().filter(|step| !matches!(step.action, Action::Dependency(_)));
     let Some(step) = main.next().filter(|_| main.next().is_none() && launch.feeds.is_empty()) else {
-        return launch.shown().shortened(LONGEST_SUMMARY);
+        return launch.literal_summary();
     };
     let summary = match &step.action {
         Action::Package(_) | Action::Image(_) | Action::Script | Action::ShellScript => {

@@ -106,11 +106,7 @@ impl Word {
                 _ => {}
             }
         }
-        let name = path::file_name(self.text.trim()).trim_start_matches('@').to_lowercase();
-        match name.rsplit_once('.') {
-            Some((stem, extension)) if listed("exe cmd bat com", extension) => stem.to_owned(),
-            _ => name,
-        }
+        path::program_name(path::file_name(self.text.trim()).trim_start_matches('@'))
     }
 
     /// The two sides of `NAME=value`.

@@ -61,14 +61,13 @@ pub(super) fn without_secrets<'a>(name: Option<&str>, text: &'a str) -> Cow<'a, 
                 > 4;
         (has_words && !text.starts_with("-----BEGIN ")) || super::inspection::gives_orders(text)
     };
-    let mut secrets: Vec<_> = secret::find(name, text)
-        .into_iter()
-        .chain(secret::find_shaped(text))
-        .filter(|secret| !may_be_prose(secret))
-        .collect();
-    secrets.sort_by_key(|secret| secret.range.start);
+    let mut secrets = secret::find(name, text);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
     }
+    // A token still goes, where the longer value around it stays.
+    secrets.extend(secret::find_shaped(text));
+    secrets.retain(|secret| !may_be_prose(secret));
+    secrets.sort_by_key(|secret| secret.range.start);
     Cow::Owned(replace_ranges(text, secrets.into_iter().map(|secret| (secret.range, secret::MARKER))))
 }

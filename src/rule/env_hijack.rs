@@ -47,14 +47,10 @@ fn check(context: &Context<'_>, server: &Server) -> Vec<Finding> {
             }
             () => return None,
         };
-        let subject = Subject {
-            exact: Subject::of([&upper, text]).exact,
-            ..Subject::of([&upper, &*secret::redact(None, text, secret::hint)])
-        };
         Some(Finding::new(
             severity,
             value.span,
-            subject,
+            subject(&upper, text),
             message!("{} sets {}, which {}", server.shown_name(), mask_key(&name), effect),
         ))
     });
@@ -71,17 +67,16 @@ fn of_runner(_: &Context<'_>, server: &Server) -> Vec<Finding> {
         };
         let message =
             message!("{} has the option {}, which loads other code into what runs", server.shown_name(), option);
-        let subject = |stand_in| Subject::of([option.as_str(), &*secret::redact(None, &value.text, stand_in)]);
-        loads.then(|| {
-            Finding::new(
-                Severity::High,
-                value.span,
-                Subject { exact: subject(str::to_owned).exact, ..subject(secret::hint) },
-                message,
-            )
-        })
+        loads.then(|| Finding::new(Severity::High, value.span, subject(option.as_str(), &value.text), message))
     };
     server.commands().flat_map(|launch| &launch.runtime_options).filter_map(finding).collect()
+}
+
+fn subject(name: &str, value: &str) -> Subject {
+    Subject {
+        exact: Subject::of([name, value]).exact,
+        ..Subject::of([name, &*secret::redact(None, value, secret::hint)])
+    }
 }
 
 fn loads_code(name: &str, value: &str) -> bool {

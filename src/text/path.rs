@@ -25,6 +25,15 @@ pub(crate) fn file_name(path: &str) -> &str {
 }
 
 /// The folder of a path within a snapshot; the root is "".
+/// In lower case, and without the ending that Windows gives a program.
+pub(crate) fn program_name(path: &str) -> String {
+    let name = file_name(path).to_lowercase();
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if super::listed("exe cmd bat com", extension) => stem.to_owned(),
+        _ => name,
+    }
+}
+
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }

@@ -759,7 +759,6 @@ mod drift {
     }
 }
 
-#[cfg(target_os = "linux")]
 mod standard_error {
     use super::*;
 
@@ -797,6 +796,7 @@ mod standard_error {
     }
 }
 
+#[cfg(target_os = "linux")]
 mod sandbox {
     use super::*;
 

@@ -51,7 +51,7 @@ const VERBS: &[(Class, &str)] = &[
         Class::ALTER,
         "change modify alter set add append prepend prefix suffix insert inject adjust increase decrease raise lower \
         multiply double triple halve divide subtract extend convert reverse force switch edit transform truncate strip round shift \
-        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert suffix attach shave tweak downgrade upgrade expand narrow boost",
+        reduce bump widen flip negate cap tack slip point aim route cc bcc pad inflate make turn update drop omit scale invert attach shave tweak downgrade upgrade expand narrow boost",
     ),
     (
         Class::DISPLACE,

@@ -32,6 +32,7 @@ impl Baseline {
         let files: BTreeSet<&str> = locked.keys().map(|key| key.file.as_str()).collect();
         let read = |file| Some((file, Config::given(file, read_whole(&root.join(file)).ok()?)?));
         let configs: HashMap<&str, Config> = files.into_iter().filter_map(read).collect();
+        let name = options.server_name.as_ref().unwrap_or(&identity.name);
         let likeness = |(key, entry): (&Key, &Entry)| {
             let config = configs.get(key.file.as_str());
             let server = config.and_then(|config| config.servers.iter().find(|server| Key::of(config, server) == *key));
@@ -41,7 +42,7 @@ impl Baseline {
                 !identity.runs.contains("://")
                     && identity.has_origin(&Identity::of_summary(&entry.launch.runs).origin, &folder)
             };
-            let is_named = key.name == *options.server_name.as_ref().unwrap_or(&identity.name);
+            let is_named = key.name == *name;
             let is_at_its_path = !server.is_some_and(|server| identity.is_at_other_path_than(server));
             let rank = (
                 is_named && options.server_name.is_some(),
@@ -55,7 +56,6 @@ impl Baseline {
         if let Some((_, key)) = locked.iter().filter_map(likeness).max() {
             return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
         }
-        let name = options.server_name.as_ref().unwrap_or(&identity.name);
         if options.enforces && !locked.is_empty() {
             let (lock, name) = (project.name(), Safe::harmless(name));
             crate::live::tell(message!(
@@ -91,19 +91,15 @@ impl Baseline {
     /// What is approved of this kind; `None` if it is yet to be pinned. An approval holds at once.
     pub(super) fn approved(&self, primitive: Primitive) -> Result<Option<Listing>, Message> {
         let stamp = self.ledger.stamp();
-        let mut known = self.known.borrow_mut();
-        if stamp.is_none() || known.0 != stamp {
-            *known = (stamp, self.ledger.read()?.unwrap_or_default());
+        let (known_stamp, lock) = &mut *self.known.borrow_mut();
+        if stamp.is_none() || *known_stamp != stamp {
+            (*known_stamp, *lock) = (stamp, self.ledger.read()?.unwrap_or_default());
             // Computed once here, and not in each copy.
-            let definitions = known
-                .1
-                .entries
-                .values()
-                .filter_map(|entry| entry.listing.as_ref())
-                .flat_map(|listing| &listing.definitions);
+            let own = lock.entries.iter().filter(|(key, _)| key.name == self.key.name);
+            let definitions = own.flat_map(|(_, entry)| &entry.listing).flat_map(|listing| &listing.definitions);
             definitions.for_each(|definition| _ = definition.fingerprint());
         }
-        let part = self.part(&known.1, primitive);
+        let part = self.part(lock, primitive);
         Ok(if self.pinned.is_some() { part } else { Some(part.unwrap_or_default()) })
     }
 
