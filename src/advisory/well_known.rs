@@ -62,11 +62,12 @@ pub(crate) fn imitated(ecosystem: Ecosystem, name: &str) -> Option<&'static str>
     static SHAPES: LazyLock<[Shapes; 2]> = LazyLock::new(|| {
         [NPM, PYPI].map(|names| names.split_ascii_whitespace().map(|name| (name, skeleton(name))).collect())
     });
-    if names(ecosystem).is_empty() || is_well_known(ecosystem, name) {
+    if names(ecosystem).is_empty() {
         return None;
     }
     look_alike(
         name,
         SHAPES[usize::from(ecosystem == Ecosystem::PyPi)].iter().map(|(name, shape)| (*name, shape.as_str())),
     )
+    .filter(|_| !is_well_known(ecosystem, name))
 }

@@ -95,6 +95,9 @@ pub(crate) struct Field {
 impl Field {
     /// Each scalar of the value, with the key that it stands under.
     pub(crate) fn named_scalars(&self) -> Vec<(&str, Spanned)> {
+        if let Some(scalar) = self.value.scalar() {
+            return vec![(&self.key.text, scalar)];
+        }
         let mut found = Vec::new();
         let mut pending = vec![(&*self.key.text, &self.value)];
         while let Some((name, node)) = pending.pop() {

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -198,7 +199,10 @@ impl Server {
 
     /// Each variable that the entry or its command line sets, with every reference at its default.
     pub(crate) fn environment(&self) -> Vec<(String, Spanned)> {
-        let at_default = |value: Spanned| Spanned::new(reference::with_defaults(&value.text).0, value.span);
+        let at_default = |value: Spanned| match reference::with_defaults(&value.text).0 {
+            Cow::Owned(text) => Spanned::new(text, value.span),
+            Cow::Borrowed(_) => value,
+        };
         let configured = self
             .fields_in(Slot::Env)
             .flat_map(Field::named_scalars)

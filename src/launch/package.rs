@@ -3,7 +3,7 @@
 use super::{Role, Word};
 use crate::address::{Address, UrlParts};
 use crate::secret;
-use crate::text::{Safe, listed, path, reference};
+use crate::text::{Safe, listed, path};
 
 /// On these hosts a URL's path is a repository's name, and no secret.
 const FORGES: &str = "github.com gitlab.com bitbucket.org codeberg.org";
@@ -276,18 +276,20 @@ fn split_name(ecosystem: Ecosystem, specifier: &str) -> (&str, &str) {
 }
 
 fn is_exact(ecosystem: Ecosystem, version: &str) -> bool {
-    let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let is_number = |part: &[u8]| !part.is_empty() && part.iter().all(u8::is_ascii_digit);
     let version = version.trim_start_matches('=').trim().trim_start_matches('v');
     let is_one_version = version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-+!_".contains(&byte));
-    let release: Vec<&str> = version.split(['-', '+']).next().unwrap_or_default().split('.').collect();
+    let release =
+        || version.as_bytes().split(|byte| b"-+".contains(byte)).next().unwrap_or_default().split(|byte| *byte == b'.');
     version.starts_with("sha256:")
-        || (is_one_version && reference::find(version).is_empty())
+        || is_one_version
             && match ecosystem {
                 // To npm, `1.2` is a range. To PyPI and NuGet it is a release.
-                Ecosystem::Npm | Ecosystem::Jsr => release.len() == 3 && release.iter().all(|part| is_number(part)),
+                Ecosystem::Npm | Ecosystem::Jsr => release().count() == 3 && release().all(is_number),
                 Ecosystem::PyPi | Ecosystem::NuGet => version.starts_with(|c: char| c.is_ascii_digit()),
                 Ecosystem::Go => {
-                    release.len() == 3 || version.len() >= 12 && version.bytes().all(|byte| byte.is_ascii_hexdigit())
+                    release().count() == 3
+                        || version.len() >= 12 && version.bytes().all(|byte| byte.is_ascii_hexdigit())
                 }
             }
 }

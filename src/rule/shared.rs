@@ -78,8 +78,9 @@ pub(super) fn container_openings(
     let openings =
         server.containers().flat_map(|container| &container.openings).filter(|(opening, ..)| *opening == wanted);
     // What is accepted for one image is not for another.
-    let images =
-        Digest::of_parts(server.images().filter(|(step, _)| step.word.is_certain()).map(|(_, image)| &image.name));
+    let images = std::cell::LazyCell::new(|| {
+        Digest::of_parts(server.images().filter(|(step, _)| step.word.is_certain()).map(|(_, image)| &image.name))
+    });
     let finding = |(_, shown, span): &(Opening, Safe, Span)| {
         Finding::new(
             severity,

@@ -25,21 +25,19 @@ pub(crate) use span::{Span, Spanned};
 /// Whether `word` is one of the space-separated words of `list`. Keeps the word tables short.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
     let (list, word) = (list.as_bytes(), word.as_bytes());
-    let is_at = |start: usize| {
-        let end = start + word.len();
-        (start == 0 || list[start - 1] == b' ')
-            && list.get(end).is_none_or(|next| *next == b' ')
-            && list.get(start..end) == Some(word)
+    let ends_at = |at: usize| {
+        list.get(at + 1).is_none_or(|next| *next == b' ')
+            && list[..=at].strip_suffix(word).is_some_and(|before| matches!(before, [] | [.., b' ']))
     };
-    // A short list is quicker to go through than to search.
-    let find = |first: &u8| {
+    // By the last byte, since options and scopes all start alike. A short list is quicker to go through than to search.
+    let find = |last: &u8| {
         if list.len() < 32 {
-            (0..list.len()).any(|at| list[at] == *first && is_at(at))
+            (0..list.len()).any(|at| list[at] == *last && ends_at(at))
         } else {
-            memchr::memchr_iter(*first, list).any(is_at)
+            memchr::memchr_iter(*last, list).any(ends_at)
         }
     };
-    word.len() <= list.len() && word.first().is_some_and(find) && !word.contains(&b' ')
+    word.len() <= list.len() && word.last().is_some_and(find) && !word.contains(&b' ')
 }
 
 /// `text` without `prefix`, whatever its letter case.

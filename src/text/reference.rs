@@ -78,7 +78,8 @@ pub(crate) fn with_defaults(text: &str) -> (Cow<'_, str>, Vec<Range<usize>>) {
 }
 
 fn expand_defaults(text: &str, depth: usize) -> (Cow<'_, str>, Vec<Range<usize>>) {
-    if depth == 0 || !text.contains('{') {
+    // Each way of giving a default has one of these.
+    if depth == 0 || !text.contains('{') || !text.contains([':', '-', '=', '|']) {
         return (Cow::Borrowed(text), Vec::new());
     }
     let mut places = Vec::new();

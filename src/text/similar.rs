@@ -1,13 +1,22 @@
 //! Names that are easily taken for one another.
 
-use std::borrow::Cow;
-
 /// `name` in lower case, with each letter as the one that it looks like: `rn` and `m` come out the same.
 pub(crate) fn skeleton(name: &str) -> String {
-    let lower = name.to_lowercase();
-    let folded =
-        if lower.is_ascii() { Cow::Borrowed(&lower) } else { Cow::Owned(unicode_security::skeleton(&lower).collect()) };
-    folded.to_lowercase().replace('m', "rn").replace('w', "vv").replace('0', "o").replace('1', "l")
+    let mut folded = name.to_lowercase();
+    if !folded.is_ascii() {
+        folded = unicode_security::skeleton(&folded).collect::<String>().to_lowercase();
+    }
+    let mut shape = String::with_capacity(2 * folded.len());
+    for letter in folded.chars() {
+        match letter {
+            'm' => shape.push_str("rn"),
+            'w' => shape.push_str("vv"),
+            '0' => shape.push('o'),
+            '1' => shape.push('l'),
+            _ => shape.push(letter),
+        }
+    }
+    shape
 }
 
 /// Whether one letter added, dropped, changed or swapped makes `one` into `other`.
