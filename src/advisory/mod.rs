@@ -20,13 +20,17 @@ use crate::text::Message;
 const FEED: &str = include_str!("feed.jsonl");
 /// OSV has no ecosystem for images.
 pub(crate) const CONTAINER: &str = "container";
+const GO: &str = "Go";
 
 /// A package or an image, as a launch asks for it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Release {
     /// As OSV spells it.
     pub(crate) ecosystem: &'static str,
+    /// As the registry compares names.
     pub(crate) name: String,
+    /// The same name as a service is asked for it. Only NuGet's differs, by keeping its letter case.
+    pub(crate) spelling: String,
     /// `None` if it is not pinned.
     pub(crate) version: Option<String>,
     /// What it asks for in place of a version.
@@ -34,6 +38,29 @@ pub(crate) struct Release {
 }
 
 impl Release {
+    /// The names that a record of it may have, the likeliest first.
+    ///
+    /// Go runs a package, and a record names the module that holds it. That is some prefix of the package's
+    /// path, and never a prefix that leaves out a major version such as `/v2`.
+    pub(crate) fn record_names(&self) -> impl Iterator<Item = &str> {
+        let is_major_version = |part: &str| part.strip_prefix('v').is_some_and(|number| number.parse::<u32>().is_ok());
+        std::iter::successors(Some(self.name.as_str()), move |path| {
+            let (parent, last) = path.rsplit_once('/').filter(|_| self.ecosystem == GO)?;
+            (!is_major_version(last) && parent.contains('/')).then_some(parent)
+        })
+    }
+
+    /// The same names as a service is asked for them.
+    pub(crate) fn spellings(&self) -> impl Iterator<Item = &str> {
+        self.record_names().map(|name| if name == self.name { &self.spelling } else { name })
+    }
+
+    /// A version as its registry writes it. Go's start with a `v`, which OSV leaves out.
+    pub(crate) fn registry_version(&self, version: &str) -> String {
+        let needs_v = self.ecosystem == GO && version.contains('.') && !version.starts_with('v');
+        if needs_v { format!("v{version}") } else { version.to_owned() }
+    }
+
     pub(crate) fn can_be_looked_up(&self) -> bool {
         ![CONTAINER, "JSR"].contains(&self.ecosystem)
     }
@@ -61,6 +88,8 @@ pub(crate) struct Answers {
     /// For a package that is not pinned: the version that it gets today.
     pub(crate) current: HashMap<Release, String>,
     pub(crate) deprecated: Vec<Release>,
+    /// The releases that deps.dev has not heard of. They may be new, private or misspelt.
+    pub(crate) unknown: Vec<Release>,
     pub(crate) failures: HashMap<Release, Message>,
 }
 
@@ -115,8 +144,9 @@ impl Advisories {
     pub(crate) fn of(&self, release: &Release) -> Vec<Match<'_>> {
         let version = release.version.as_ref().or_else(|| self.answers.current.get(release));
         let mut matches: Vec<Match<'_>> = Vec::new();
-        for source in is_in_feed(&release.name).then(built_in).into_iter().chain([self]) {
-            for record in source.by_name.get(&release.name).into_iter().flatten().map(|&index| &source.added[index]) {
+        for source in release.record_names().any(is_in_feed).then(built_in).into_iter().chain([self]) {
+            let records = release.record_names().filter_map(|name| source.by_name.get(name)).flatten();
+            for record in records.map(|&index| &source.added[index]) {
                 let is_known = matches.iter().any(|known| known.record.is_alias_of(record));
                 if !is_known && record.affects(release, version.map(String::as_str)) {
                     matches.push(Match {
@@ -137,13 +167,14 @@ pub(crate) fn releases(server: &Server) -> impl Iterator<Item = (&Step, Release)
             Ecosystem::Npm => "npm",
             Ecosystem::PyPi => "PyPI",
             Ecosystem::NuGet => "NuGet",
-            Ecosystem::Go => "Go",
+            Ecosystem::Go => GO,
             Ecosystem::Jsr => "JSR",
         };
         let sole = || package.version.as_deref().filter(|_| ecosystem == "npm").and_then(version::sole_within);
         let version = package.release().map(str::to_owned).or_else(sole);
         let range = package.version.clone().filter(|range| version.is_none() && range != "latest");
-        (step, Release { ecosystem, name: package.name.clone(), version, range })
+        let spelling = if package.ecosystem == Ecosystem::NuGet { &package.written_name } else { &package.name };
+        (step, Release { ecosystem, name: package.name.clone(), spelling: spelling.clone(), version, range })
     });
     let images = server.images().map(|(step, image)| {
         // A mirror has the same image under its own host.
@@ -157,6 +188,7 @@ pub(crate) fn releases(server: &Server) -> impl Iterator<Item = (&Step, Release)
             Release {
                 ecosystem: CONTAINER,
                 name: name.to_owned(),
+                spelling: name.to_owned(),
                 version: image.tag.as_deref().and_then(version::of_tag),
                 range: None,
             },

@@ -108,7 +108,8 @@ impl Record {
 
     fn of_package(&self, release: &Release) -> impl Iterator<Item = &Affected> + Clone {
         self.affected.iter().flatten().filter(|affected| {
-            affected.package.ecosystem == release.ecosystem && affected.package.normal_name() == release.name
+            let name = affected.package.normal_name();
+            affected.package.ecosystem == release.ecosystem && release.record_names().any(|own| own == name)
         })
     }
 

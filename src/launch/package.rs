@@ -43,6 +43,8 @@ pub(crate) struct Package {
     pub(crate) ecosystem: Ecosystem,
     /// As the registry compares names; for a URL, its host and path without the revision.
     pub(crate) name: String,
+    /// The name in the config's own letter case, which OSV needs for NuGet.
+    pub(crate) written_name: String,
     /// The version, range, tag or revision that is asked for.
     pub(crate) version: Option<String>,
     /// The runner takes the project's own copy if there is one.
@@ -133,7 +135,7 @@ impl Package {
         } else {
             Safe::join([&Safe::harmless(&bare[..bare.len() - asked.len()]), &secret::mask_strictly(asked)], "")
         };
-        let extras = bare[name.len()..bare.len() - request.len()].to_owned();
+        let (written_name, extras) = (name.to_owned(), bare[name.len()..bare.len() - request.len()].to_owned());
         let name = match ecosystem {
             Ecosystem::PyPi => name.to_ascii_lowercase().replace(['_', '.'], "-"),
             Ecosystem::NuGet => name.to_ascii_lowercase(),
@@ -141,13 +143,14 @@ impl Package {
         };
         // `npm:pkg@1.2.3/dist/cli.js` names a file within the package.
         let version = asked.split('/').next().filter(|version| !version.is_empty());
-        Self { extras, ..Self::new(ecosystem, Location::Registry, &name, version, shown) }
+        Self { written_name, extras, ..Self::new(ecosystem, Location::Registry, &name, version, shown) }
     }
 
     fn new(ecosystem: Ecosystem, location: Location, name: &str, version: Option<&str>, shown: Safe) -> Self {
         let (name, version) = (name.to_owned(), version.map(str::to_owned));
         Self {
             ecosystem,
+            written_name: name.clone(),
             name,
             version,
             location,

@@ -1,6 +1,6 @@
 //! Asks deps.dev and OSV about packages. They are sent names and versions, and nothing else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
 use percent_encoding::utf8_percent_encode;
@@ -35,6 +35,7 @@ struct Published {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct VersionKey {
+    name: String,
     version: String,
 }
 
@@ -49,6 +50,23 @@ struct Page {
 #[derive(Deserialize)]
 struct Named {
     id: String,
+}
+
+/// One question to OSV.
+#[derive(Clone, Copy)]
+struct Query<'a> {
+    release: &'a Release,
+    name: &'a str,
+    version: &'a str,
+}
+
+impl Published {
+    fn named_by_default(mut self, asked: &str) -> Self {
+        if self.version_key.name.is_empty() {
+            asked.clone_into(&mut self.version_key.name);
+        }
+        self
+    }
 }
 
 impl PackageServices {
@@ -69,21 +87,21 @@ impl PackageServices {
         }
     }
 
-    /// `None` if deps.dev does not know it, as with a new release.
-    fn deps_dev<T: serde::de::DeserializeOwned>(
+    /// The answer, with the spelling that got it. `None` if deps.dev knows none, as with a new release.
+    fn deps_dev<'r, T: serde::de::DeserializeOwned>(
         &self,
         http: &Http,
-        package: &Release,
+        package: &'r Release,
         route: &str,
-    ) -> Result<Option<T>, Failure> {
-        let url = format!(
-            "{}/v3/systems/{}/packages/{}{route}",
-            self.deps_dev,
-            package.ecosystem.to_lowercase(),
-            segment(&package.name)
-        );
-        let found = get(http, &url).and_then(|reply| reply.json().map(Some));
-        found.or_else(|failure| if failure.status == Some(404) { Ok(None) } else { Err(failure) })
+    ) -> Result<Option<(&'r str, T)>, Failure> {
+        let system = package.ecosystem.to_lowercase();
+        for name in package.spellings() {
+            match get(http, &format!("{}/v3/systems/{system}/packages/{}{route}", self.deps_dev, segment(name))) {
+                Err(failure) if failure.status == Some(404) => {}
+                reply => return Ok(Some((name, reply?.json()?))),
+            }
+        }
+        Ok(None)
     }
 
     fn versions(&self, http: &Http, package: &Release) -> Result<Vec<Published>, Failure> {
@@ -92,13 +110,18 @@ impl PackageServices {
         struct Package {
             versions: Vec<Published>,
         }
-        Ok(self.deps_dev::<Package>(http, package, "")?.unwrap_or_default().versions)
+        let (name, found) = self.deps_dev::<Package>(http, package, "")?.unwrap_or_default();
+        Ok(found.versions.into_iter().map(|published| published.named_by_default(name)).collect())
     }
 
     /// The pinned release, or the one that a launch gets today.
     fn published(&self, http: &Http, release: &Release) -> Result<Option<Published>, Failure> {
         match &release.version {
-            Some(version) => self.deps_dev(http, release, &format!("/versions/{}", segment(version))),
+            Some(version) => {
+                let route = format!("/versions/{}", segment(&release.registry_version(version)));
+                let found = self.deps_dev::<Published>(http, release, &route)?;
+                Ok(found.map(|(name, published)| published.named_by_default(name)))
+            }
             None => Ok(resolve(release, self.versions(http, release)?)),
         }
     }
@@ -115,7 +138,7 @@ impl PackageServices {
     }
 
     /// The ids of the records that hold for each of `batch`.
-    fn query(&self, http: &Http, batch: &[(&Release, &str)]) -> Result<Vec<Vec<String>>, Failure> {
+    fn query(&self, http: &Http, batch: &[Query<'_>]) -> Result<Vec<Vec<String>>, Failure> {
         #[derive(Deserialize)]
         struct Results {
             results: Vec<Page>,
@@ -124,9 +147,8 @@ impl PackageServices {
         let mut pending: Vec<(usize, String)> = (0..batch.len()).map(|index| (index, String::new())).collect();
         for _ in 0..MOST_PAGES {
             let query = |(index, token): &(usize, String)| {
-                let (release, version) = batch[*index];
-                let mut query =
-                    json!({"package": {"name": release.name, "ecosystem": release.ecosystem}, "version": version});
+                let Query { release, name, version } = batch[*index];
+                let mut query = json!({"package": {"name": name, "ecosystem": release.ecosystem}, "version": version});
                 if !token.is_empty() {
                     query["page_token"] = json!(token);
                 }
@@ -155,16 +177,23 @@ impl PackageServices {
         Err(Failure::of("the API's pages do not end".into()))
     }
 
-    fn ask_deps_dev(&self, http: &Http, releases: &[Release], answers: &mut Answers) {
+    /// Returns the name that deps.dev has for each release, since OSV matches a name only in that spelling.
+    fn ask_deps_dev<'r>(
+        &self,
+        http: &Http,
+        releases: &'r [Release],
+        answers: &mut Answers,
+    ) -> HashMap<&'r Release, String> {
+        let mut names = HashMap::new();
         let mut outage = None;
         for release in releases {
             match outage.clone().map_or_else(|| self.published(http, release), Err) {
-                Ok(published) => {
-                    let Some(published) = published else { continue };
-                    answers.deprecated.extend(published.is_deprecated.then(|| release.clone()));
-                    answers
-                        .current
-                        .extend(release.version.is_none().then(|| (release.clone(), published.version_key.version)));
+                Ok(None) => answers.unknown.push(release.clone()),
+                Ok(Some(Published { version_key: VersionKey { name, version }, is_deprecated, .. })) => {
+                    answers.deprecated.extend(is_deprecated.then(|| release.clone()));
+                    let version = version.trim_start_matches('v').to_owned();
+                    answers.current.extend(release.version.is_none().then(|| (release.clone(), version)));
+                    names.insert(release, name);
                 }
                 Err(failure) => {
                     fail(answers, release, "deps.dev", &failure);
@@ -172,21 +201,25 @@ impl PackageServices {
                 }
             }
         }
+        names
     }
 
-    fn ask_osv(&self, http: &Http, releases: &[Release], answers: &mut Answers) {
+    fn ask_osv(&self, http: &Http, releases: &[Release], names: &HashMap<&Release, String>, answers: &mut Answers) {
         let current = answers.current.clone();
-        let versioned: Vec<(&Release, &str)> = releases
-            .iter()
-            .filter_map(|release| Some((release, release.version.as_ref().or_else(|| current.get(release))?.as_str())))
-            .collect();
+        let mut queries = Vec::new();
+        for release in releases {
+            let Some(version) = release.version.as_ref().or_else(|| current.get(release)) else { continue };
+            let spellings =
+                names.get(release).map_or_else(|| release.spellings().collect(), |name| vec![name.as_str()]);
+            queries.extend(spellings.into_iter().map(|name| Query { release, name, version }));
+        }
         let mut affected: BTreeMap<String, Vec<(&Release, &str)>> = BTreeMap::new();
-        for batch in versioned.chunks(LARGEST_BATCH) {
+        for batch in queries.chunks(LARGEST_BATCH) {
             match self.query(http, batch) {
                 Ok(ids) => batch.iter().zip(ids).for_each(|(asked, ids)| {
-                    ids.into_iter().for_each(|id| affected.entry(id).or_default().push(*asked))
+                    ids.into_iter().for_each(|id| affected.entry(id).or_default().push((asked.release, asked.version)))
                 }),
-                Err(failure) => batch.iter().for_each(|(release, _)| fail(answers, release, "OSV", &failure)),
+                Err(failure) => batch.iter().for_each(|asked| fail(answers, asked.release, "OSV", &failure)),
             }
         }
         for (id, releases) in affected {
@@ -211,9 +244,9 @@ impl Lookup for PackageServices {
         let asked = self.with_http(|http, start| {
             // deps.dev has half of the time that is left, so that its silence cannot keep OSV from being asked.
             http.deadline = Some(Instant::now() + TIME_ALLOWED.saturating_sub(start.elapsed()) / 2);
-            self.ask_deps_dev(http, releases, &mut answers);
+            let names = self.ask_deps_dev(http, releases, &mut answers);
             http.deadline = Some(start + TIME_ALLOWED);
-            self.ask_osv(http, releases, &mut answers);
+            self.ask_osv(http, releases, &names, &mut answers);
         });
         if let Err(failure) = asked {
             answers.failures = releases.iter().map(|release| (release.clone(), failure.cause.clone())).collect();

@@ -45,7 +45,9 @@ fn of_package(step: &Step, package: &Package) -> Option<Part> {
         Ecosystem::Go => "golang",
         other => other.as_str(),
     };
-    package.is_from_registry().then(|| part(kind, &package.name, package.release(), ""))
+    // A Go module's version keeps its `v` in a package URL.
+    let version = package.release().and(package.version.as_deref()).filter(|_| package.ecosystem == Ecosystem::Go);
+    package.is_from_registry().then(|| part(kind, &package.name, version.or(package.release()), ""))
 }
 
 fn of_image(step: &Step, image: &Image) -> Option<Part> {

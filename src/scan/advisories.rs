@@ -13,8 +13,10 @@ pub(super) fn gather(request: &Request, head: &Inventory, notices: &mut Vec<Mess
     for path in &request.advisories {
         // A whole dump may be given, so only the records of packages in use are kept.
         let entries = head.configs.iter().flat_map(|config| config.entries());
-        let used: std::collections::HashSet<String> =
-            entries.flat_map(releases).map(|(_, release)| release.name).collect();
+        let used: std::collections::HashSet<String> = entries
+            .flat_map(releases)
+            .flat_map(|(_, release)| Vec::from_iter(release.record_names().map(str::to_owned)))
+            .collect();
         let files = record_files(path)?;
         if files.is_empty() {
             return Err(Error::new(message!("{} holds no `.json` file", Safe::harmless(&path.to_string_lossy())))
@@ -31,8 +33,18 @@ pub(super) fn gather(request: &Request, head: &Inventory, notices: &mut Vec<Mess
         let public = without_private_scopes(public_releases(head));
         notices.extend(held_back(head, &public));
         advisories.add_answers(lookup.ask(&public));
+        notices.extend(unknown(&advisories.answers.unknown));
     }
     Ok(advisories)
+}
+
+/// Without this, a name that no service knows would read as a package that is known to be clean.
+fn unknown(releases: &[Release]) -> Option<Message> {
+    let names: std::collections::BTreeSet<Safe> =
+        releases.iter().map(|release| Safe::harmless(&release.spelling)).collect();
+    (!names.is_empty()).then(|| {
+        message!("deps.dev does not know {}, which may be new or misspelt", Message::list(&Vec::from_iter(names)))
+    })
 }
 
 /// A change can set a registry, so its package must not drop out of the look-up in silence.

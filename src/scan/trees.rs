@@ -237,6 +237,6 @@ fn require_configs(inventory: &Inventory, paths: &[String]) -> Result<(), Error>
 
 fn incomplete_clone(side: &'static str, error: &ReadError) -> Error {
     Error::new(message!("{} cannot be read: {}", side, error.cause())).with_help(
-        "clone without `--filter` or a sparse checkout, or export the base and compare with `--base-dir DIR`",
+        "clone without `--filter`; in `actions/checkout`, drop `filter` and `sparse-checkout`, which implies it",
     )
 }

@@ -181,6 +181,67 @@ fn online_follows_each_querys_own_pages() {
 }
 
 #[test]
+fn a_go_package_is_matched_by_its_module() {
+    let records = [record("T-1", "Go", "code.example/acme/mcp", "0", "2.5.0")];
+    let cases = [
+        ("go run code.example/acme/mcp/cmd/server@v1.2.0", "known-vulnerable:high"),
+        ("go run code.example/acme/mcp@v1.2.0", "known-vulnerable:high"),
+        ("go run code.example/acme/mcp/v2/cmd/server@v2.1.0", ""),
+        ("go run code.example/acme/mcp-other/cmd/server@v1.2.0", ""),
+    ];
+    check_all(cases, |line| with_records(line, &records).found());
+}
+
+/// Like the real services, it knows a name in one spelling only, and a Go module only with its `v`.
+fn exacting_answer(request: &Request) -> Response {
+    let result = |query: &Value| match query["package"]["name"].as_str().unwrap() {
+        "Acme.Data" | "Acme.Fresh" | "code.example/acme/mcp" | "code.example/acme/fresh" => {
+            json!({"vulns": [{"id": "T-1"}]})
+        }
+        _ => json!({}),
+    };
+    let body = match request.route("/").unwrap().as_slice() {
+        ["v1", "querybatch"] => json!({"results": queries(request).iter().map(result).collect::<Vec<_>>()}),
+        ["v1", "vulns", id] => json!({"id": id}),
+        [.., "nuget", "packages", "acme.data", "versions", _] => json!({"versionKey": {"name": "Acme.Data"}}),
+        _ if request.path.ends_with("/code.example%2Facme%2Fmcp/versions/v1.2.0") => json!({"isDeprecated": true}),
+        _ => return Response::error(404, "Not Found"),
+    };
+    Response::json(200, &body)
+}
+
+#[test]
+fn online_asks_for_nuget_and_go_as_the_services_spell_them() {
+    let service = Server::start(None, exacting_answer);
+    let cases = [
+        ("dnx acme.data@2.1.2", "known-vulnerable:high"),
+        ("dnx Acme.Fresh@2.1.2", "known-vulnerable:high"),
+        ("go run code.example/acme/mcp/cmd/server@v1.2.0", "deprecated-package:low known-vulnerable:high"),
+        ("go run code.example/acme/fresh/cmd/server@v1.2.0", "known-vulnerable:high"),
+    ];
+    check_all(cases, |line| scan_with(&launching([argv(line)]), &service, &["--online"]).found());
+}
+
+#[test]
+fn online_says_which_packages_deps_dev_does_not_know() {
+    let service = Server::start(None, exacting_answer);
+    let scan = scan_with(&launching(["dnx acme.data@2.1.2", "dnx Acme.Typo@1.0.0"].map(argv)), &service, &["--online"]);
+    assert_eq!(scan.report["notices"], json!(["deps.dev does not know `Acme.Typo`, which may be new or misspelt"]));
+}
+
+#[test]
+fn a_go_modules_package_url_keeps_its_v() {
+    let repo = launching([argv("go run code.example/acme/mcp@v1.2.0")]);
+    assert!(repo.run(&["--format", "cyclonedx"]).stdout.contains("pkg:golang/code.example/acme/mcp@v1.2.0"));
+}
+
+#[test]
+fn the_owasp_table_has_the_current_name_of_mcp06() {
+    let report = launching([argv("npx acme@1.0.0")]).run(&["--format", "markdown"]).stdout;
+    assert!(report.contains("MCP06 Intent flow subversion"), "{report}");
+}
+
+#[test]
 fn online_keeps_a_batch_within_osvs_limit() {
     let service = Server::start(None, answer);
     let repo = launching((0..=1000).map(|number| argv(&format!("npx acme@1.0.{number}"))));

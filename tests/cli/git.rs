@@ -93,6 +93,15 @@ fn a_sparse_checkout_removes_nothing() {
 }
 
 #[test]
+fn a_sparse_checkout_of_a_partial_clone_names_the_option_to_drop() {
+    let mut repo = hostile_branch();
+    clone(&mut repo, &["--filter=blob:none", "--sparse"]);
+    let run = repo.run(&[]);
+    run.assert_refused("`sparse-checkout`");
+    assert!(!run.stderr.contains("--base-dir"), "the Action has no such input: {}", run.stderr);
+}
+
+#[test]
 fn an_index_of_version_4_works() {
     let repo = hostile_branch();
     repo.git(&["config", "feature.manyFiles", "true"]);
