@@ -30,6 +30,11 @@ fn required_commit(name: &'static str) -> Result<ObjectId, Error> {
         .ok_or_else(|| Error::new(message!("`{}` does not name a commit, as it does in such a pipeline", name)))
 }
 
+fn default_branch_if_on_another() -> Option<String> {
+    let branch = variable("CI_COMMIT_BRANCH")?;
+    variable("CI_DEFAULT_BRANCH").filter(|default_branch| *default_branch != branch)
+}
+
 impl Job for Pipeline {
     fn input(&self, name: &str) -> Option<String> {
         variable(&format!("MCPLATCH_{}", name.to_ascii_uppercase().replace('-', "_")))
@@ -51,18 +56,22 @@ impl Job for Pipeline {
             }
         } else if let Some(target) = commit_variable("CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_SHA") {
             return Ok(Comparison::With(Base::Revision(target.as_str().to_owned())));
+        } else if let Some(default_branch) = default_branch_if_on_another() {
+            // The branch's latest pipeline decides its merge, however it was started, so each judges the whole branch.
+            match commit_variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA") {
+                Some(fork_point) => fork_point,
+                // GitLab has that variable only from 19.1. The full name keeps a tag from standing in for the branch.
+                None => return Ok(Comparison::With(Base::Revision(format!("refs/remotes/origin/{default_branch}")))),
+            }
         } else if variable("CI_PIPELINE_SOURCE").as_deref() != Some("push") || variable("CI_COMMIT_TAG").is_some() {
             return Ok(Comparison::None("this pipeline has no base"));
         } else {
-            let is_default_branch = variable("CI_COMMIT_BRANCH") == variable("CI_DEFAULT_BRANCH");
-            let fork_point = commit_variable("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA").filter(|_| !is_default_branch);
-            match (fork_point, commit_variable("CI_COMMIT_BEFORE_SHA")) {
-                (Some(fork_point), _) => fork_point,
-                (None, None) => return Ok(Comparison::None("this push has no commit before it")),
-                (None, Some(before)) if checkout.is_gone(&before, false, |commit| gitlab.find_commit(commit)) => {
+            match commit_variable("CI_COMMIT_BEFORE_SHA") {
+                None => return Ok(Comparison::None("this push has no commit before it")),
+                Some(before) if checkout.is_gone(&before, false, |commit| gitlab.find_commit(commit)) => {
                     return Ok(Comparison::None("the commit before this push is gone"));
                 }
-                (None, Some(before)) => before,
+                Some(before) => before,
             }
         };
         Ok(Comparison::With(Base::Commit { id: base, remote: Rc::new(gitlab), help: HELP }))

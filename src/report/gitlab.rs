@@ -61,7 +61,9 @@ fn vulnerability(finding: &Finding) -> Value {
         "severity": sentence(finding.severity.as_str()).trim_end_matches('.'),
         "solution": sentence(finding.help.as_str()),
         "location": {"file": place.source.0, "start_line": place.line, "end_line": place.end_line},
+        // GitLab tells findings apart by their lines and their first identifier, and one line can have several of a rule.
         "identifiers": [
+            {"type": "mcplatch_finding", "name": format!("{} {}", rule.id, finding.id), "value": finding.id},
             {"type": "mcplatch_rule", "name": rule.id, "value": rule.id},
             {"type": "cwe", "name": format!("CWE-{}", rule.cwe), "value": rule.cwe.to_string()},
         ],

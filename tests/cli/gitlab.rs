@@ -66,11 +66,38 @@ fn a_branch_pipeline_has_the_base_that_fits_it() {
     assert_eq!(job.scan().report["fail_on"], "critical", "a new branch");
     assert_eq!(job.set("CI_COMMIT_BEFORE_SHA", &fork_point).scan().found(), THE_BRANCHES_OWN);
     assert!(job.set("CI_COMMIT_BEFORE_SHA", "1".repeat(40)).scan().report["base"].is_null(), "a forced push");
+    assert!(job.set("CI_PIPELINE_SOURCE", "schedule").scan().report["base"].is_null());
     assert_eq!(
         job.set("CI_COMMIT_BRANCH", "pr").set("CI_COMMIT_DEFAULT_BRANCH_BASE_SHA", &fork_point).scan().found(),
         THE_BRANCHES_OWN
     );
-    assert!(job.set("CI_PIPELINE_SOURCE", "schedule").scan().report["base"].is_null());
+}
+
+#[test]
+fn every_pipeline_of_a_branch_judges_the_whole_branch() {
+    let mut job = Job::detached(20);
+    let first_push = job.pr.tip.clone();
+    job.pr.repo.commit(&[("notes.txt", "")]);
+    job.set("CI_MERGE_REQUEST_IID", "").set("CI_COMMIT_BRANCH", "pr").set("CI_COMMIT_BEFORE_SHA", &first_push);
+    job.set("CI_PIPELINE_SOURCE", "push").run().assert_refused("GIT_DEPTH");
+
+    job.pr.repo.git(&["fetch", "-q", "origin"]);
+    job.pr.repo.git(&["tag", "origin/main"]);
+    for source in ["push", "web"] {
+        let scan = job.set("CI_PIPELINE_SOURCE", source).scan();
+        assert_eq!((scan.code, scan.found().as_str()), (1, THE_BRANCHES_OWN), "{source}");
+    }
+}
+
+#[test]
+fn two_findings_of_one_rule_on_one_line_are_two_to_gitlab() {
+    let entry = json!({"command": "demo", "env": {"API_TOKEN": PLANTED, "DB_PASSWORD": format!("{PLANTED}x")}});
+    let repo = crate::support::Repo::folder();
+    repo.write(".mcp.json", json!({"mcpServers": {"s": entry}}).to_string());
+    let sast: serde_json::Value = repo.run(&["--format", "gitlab-sast"]).stdout.parse().unwrap();
+    let [one, other] = sast["vulnerabilities"].as_array().unwrap().as_slice() else { panic!("{sast}") };
+    assert_eq!((&one["location"], &one["identifiers"][1]), (&other["location"], &other["identifiers"][1]));
+    assert_ne!(one["identifiers"][0]["value"], other["identifiers"][0]["value"]);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! `mcplatch init`.
 
+mod gitlab;
+
 use std::fmt::Write as _;
 use std::io::Write as _;
 use std::path::Path;
@@ -11,13 +13,16 @@ use crate::scan::Error;
 use crate::snapshot::{Repository, find_root};
 
 const WORKFLOW: &str = include_str!("workflow.yml");
+const SCHEDULE_WORKFLOW: &str = include_str!("schedule-workflow.yml");
 const GITLAB_JOBS: &str = include_str!("../../../templates/mcplatch.yml");
-const GITLAB_PIPELINE: &str = include_str!("gitlab-ci.yml");
 const PROBE_WORKFLOW: &str = include_str!("probe-workflow.yml");
+const PROBE_SCHEDULE_WORKFLOW: &str = include_str!("probe-schedule-workflow.yml");
 const GITLAB_PROBE: &str = include_str!("probe-gitlab.yml");
 const HOOK: &str = include_str!("pre-commit-config.yaml");
 /// What the templates have where mcplatch's own repository and image go.
 const UNKNOWN_REPOSITORY: &str = "OWNER/mcplatch";
+/// Only a release's tag names a built image, and pre-commit does not support a branch.
+const OWN_TAG: &str = concat!("v", env!("CARGO_PKG_VERSION"));
 const UNKNOWN_LIVE_IMAGE: &str = "REGISTRY/mcplatch:live";
 const OWN_IMAGE: &str = "$CI_REGISTRY_IMAGE/mcplatch:latest";
 
@@ -67,7 +72,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let has = |file: &str| root.join(file).exists();
     let mut targets = arguments.targets.clone();
     if targets.is_empty() {
-        targets.push(if has(".gitlab-ci.yml") { Target::Gitlab } else { Target::Github });
+        targets.push(if has(gitlab::FILE) { Target::Gitlab } else { Target::Github });
         targets.extend(has(".pre-commit-config.yaml").then_some(Target::PreCommit));
         targets.push(Target::Policy);
     }
@@ -75,7 +80,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let known_source = arguments.source.clone().or_else(|| source(option_env!("MCPLATCH_SOURCE")?).ok());
     let image = arguments.image.clone().or_else(|| plain(option_env!("MCPLATCH_IMAGE")?).ok());
     let (repository, revision) =
-        known_source.clone().unwrap_or_else(|| (UNKNOWN_REPOSITORY.to_owned(), "main".to_owned()));
+        known_source.clone().unwrap_or_else(|| (UNKNOWN_REPOSITORY.to_owned(), OWN_TAG.to_owned()));
     let branch = Repository::open(&root)
         .ok()
         .and_then(|repository| plain(&repository.default_branch()?).ok())
@@ -97,8 +102,14 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let mut setup = Setup { root: &root, said: String::new(), guarded: Vec::new() };
     if targets.contains(&Target::Github) {
         setup.create(".github/workflows/mcplatch.yml", &fill(WORKFLOW), None)?;
+        setup.create(".github/workflows/mcplatch-schedule.yml", &fill(SCHEDULE_WORKFLOW), None)?;
         if arguments.probe {
             setup.create(".github/workflows/mcplatch-probe.yml", &with_live_image(&fill(PROBE_WORKFLOW)), None)?;
+            // A probe from an earlier version has its own schedule, and cannot be called.
+            let probe = std::fs::read_to_string(root.join(".github/workflows/mcplatch-probe.yml"));
+            if probe.is_ok_and(|text| text.contains("workflow_call")) {
+                setup.create(".github/workflows/mcplatch-probe-schedule.yml", PROBE_SCHEDULE_WORKFLOW, None)?;
+            }
         }
     }
     if targets.contains(&Target::Gitlab) {
@@ -107,12 +118,13 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
             &GITLAB_JOBS.replace(OWN_IMAGE, image.as_deref().unwrap_or(OWN_IMAGE)),
             None,
         )?;
-        let mut pipeline = GITLAB_PIPELINE.to_owned();
+        let pipeline = gitlab::Pipeline::of(&root);
         if arguments.probe {
-            setup.create(".gitlab/mcplatch-probe.yml", &with_live_image(GITLAB_PROBE), None)?;
-            pipeline += "  - local: .gitlab/mcplatch-probe.yml\n";
+            let job = with_live_image(&GITLAB_PROBE.replace("STAGE", &pipeline.stage()));
+            setup.create(".gitlab/mcplatch-probe.yml", &job, None)?;
         }
-        setup.create(".gitlab-ci.yml", &pipeline, Some("include:"))?;
+        setup.create(gitlab::FILE, &pipeline.with_jobs(arguments.probe), Some("include:"))?;
+        setup.said += pipeline.advice();
     }
     if targets.contains(&Target::PreCommit) {
         setup.create(".pre-commit-config.yaml", &fill(HOOK), Some("  - repo:"))?;
@@ -124,7 +136,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     }
     let mut said = setup.finish();
     if known_source.is_none() && targets.iter().any(|target| matches!(target, Target::Github | Target::PreCommit)) {
-        said += "\nThis build does not know where mcplatch is hosted. Replace OWNER/mcplatch with the repository that has your copy.\n";
+        let _ = writeln!(
+            said,
+            "\nThis build does not know where mcplatch is hosted. Replace {UNKNOWN_REPOSITORY} with the repository that has your copy,\n\
+             and run its Release workflow once: that makes the tag {OWN_TAG} and the image that the Action pulls."
+        );
     }
     if image.is_none() && targets.contains(&Target::Gitlab) {
         let _ = writeln!(

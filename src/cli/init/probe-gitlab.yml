@@ -1,7 +1,7 @@
 # This runs the servers' code, so never for a merge request. mcplatch refuses unless the branch is protected.
 # For a server's secret: make it a protected variable, and add `--pass-env NAME`.
 mcplatch-probe:
-  stage: test
+  stage: "STAGE"
   image:
     name: "LIVE_IMAGE"
     entrypoint: [""]

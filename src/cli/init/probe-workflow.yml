@@ -4,9 +4,9 @@ name: mcplatch probe
 on:
   push:
     branches: ["DEFAULT_BRANCH"]
-  schedule:
-    - cron: "43 4 * * *"
   workflow_dispatch:
+  # For mcplatch-probe-schedule.yml.
+  workflow_call:
 
 permissions: {}
 
@@ -43,7 +43,7 @@ jobs:
       # To accept a change, commit this file in a pull request.
       - name: Keep the updated lock
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v7
+        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7
         with:
           name: mcplatch-lock
           path: mcplatch.lock

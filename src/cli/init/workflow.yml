@@ -3,12 +3,11 @@ name: mcplatch
 # No `paths:` filter: a config can be anywhere, and a required check that is skipped stays pending.
 on:
   pull_request:
+    # A new base fires only `edited`, and the verdict depends on the base.
+    types: [opened, synchronize, reopened, edited]
   merge_group:
   push:
     branches: ["DEFAULT_BRANCH"]
-  # Catches what was pushed with [skip ci].
-  schedule:
-    - cron: "17 4 * * 1"
 
 permissions: {}
 
