@@ -40,7 +40,13 @@ impl Actions {
             .map_err(|_| Error::new("the file that `GITHUB_EVENT_PATH` names is not JSON".into()))
     }
 
-    fn upload(&self, report: &Report, checkout: &Checkout, pull_request: Option<(u64, &Value)>) -> Result<(), Message> {
+    fn upload(
+        &self,
+        report: &Report,
+        checkout: &Checkout,
+        settings: &Settings,
+        pull_request: Option<(u64, &Value)>,
+    ) -> Result<(), Message> {
         let triggering = commit_variable("GITHUB_SHA");
         let scanned = checkout.head.as_ref().or(triggering.as_ref()).ok_or("the scanned commit is not known")?;
         let reference = match pull_request {
@@ -52,7 +58,7 @@ impl Actions {
         };
         let needs = "it needs `security-events: write`, and in a private repository a Code Security licence";
         self.github
-            .upload_sarif(&as_json(&log_for_upload(report)), scanned, &reference)
+            .upload_sarif(&as_json(&log_for_upload(report, &settings.sarif_category())), scanned, &reference)
             .map_err(|failure| explained(failure, needs))
     }
 }
@@ -100,7 +106,7 @@ impl Job for Actions {
         }
         if settings.uploads_sarif {
             let uploaded = if self.github.has_token() {
-                self.upload(report, checkout, pull_request)
+                self.upload(report, checkout, settings, pull_request)
             } else {
                 Err("there is no token".into())
             };

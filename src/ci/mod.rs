@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use checkout::Checkout;
 
 use crate::remote::Comment;
-use crate::report::{Report, markdown_within};
+use crate::report::{Report, as_json, markdown_within};
 use crate::scan::{Base, Error};
 use crate::text::{Digest, Message, Safe, message};
 
@@ -64,7 +64,7 @@ pub(crate) struct Settings {
     may_comment: bool,
     sarif_file: Option<String>,
     uploads_sarif: bool,
-    /// Tells apart the comments of jobs that scan different folders.
+    /// Tells apart the comments and the SARIF of jobs that scan different folders.
     scope: String,
 }
 
@@ -97,10 +97,14 @@ impl Settings {
         report.notices.extend(kept.err().map(|cause| message!("the comment was not written: {}", cause)));
     }
 
+    /// GitHub takes all before the last slash as the category, and keeps one upload for each category.
+    fn sarif_category(&self) -> String {
+        format!("mcplatch/{}/", self.scope)
+    }
+
     fn write_sarif_file(&self, workspace: &Path, report: &Report) -> Result<(), Error> {
-        self.sarif_file.as_ref().map_or(Ok(()), |file| {
-            files::write_report(workspace, file, &crate::report::Format::Sarif.render(report, false))
-        })
+        let Some(file) = &self.sarif_file else { return Ok(()) };
+        files::write_report(workspace, file, &as_json(&report.sarif_in(&self.sarif_category())))
     }
 }
 

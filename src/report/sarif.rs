@@ -17,9 +17,20 @@ const MOST_RESULTS: usize = 25_000;
 /// GitHub's own line hash is left to its uploader: it is a weak hash of the very text that may be a secret.
 const FINGERPRINT_KEY: &str = "mcplatchId/v1";
 
+impl Report {
+    /// A plain log has no category, which leaves it to whoever uploads it.
+    pub(crate) fn sarif_in(&self, category: &str) -> sarif::Sarif {
+        let mut log = log(self);
+        for run in &mut log.runs {
+            run.automation_details = Some(sarif::RunAutomationDetails::builder().id(category).build());
+        }
+        log
+    }
+}
+
 /// GitHub's REST API, unlike its uploader, adds no line hash, and tracks alerts by nothing else.
-pub(crate) fn log_for_upload(report: &Report) -> sarif::Sarif {
-    let mut log = log(report);
+pub(crate) fn log_for_upload(report: &Report, category: &str) -> sarif::Sarif {
+    let mut log = report.sarif_in(category);
     let results = log.runs.iter_mut().flat_map(|run| run.results.iter_mut().flatten());
     for prints in results.filter_map(|result| result.partial_fingerprints.as_mut()) {
         prints.extend(prints.get(FINGERPRINT_KEY).map(|id| ("primaryLocationLineHash".to_owned(), format!("{id}:1"))));

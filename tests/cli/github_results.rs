@@ -123,6 +123,21 @@ fn jobs_on_different_folders_keep_their_own_comments() {
 }
 
 #[test]
+fn jobs_on_different_folders_have_their_own_sarif_category() {
+    let mut job = writer();
+    job.set("INPUT_UPLOAD-SARIF", "true").set("INPUT_SARIF-FILE", "out.sarif");
+    let category = |log: &Value| log["runs"][0]["automationDetails"]["id"].as_str().unwrap().to_owned();
+    let [whole, part, whole_again] = [".", "c", "."].map(|path| {
+        job.set("INPUT_PATH", path).run();
+        let uploaded = category(&job.state().uploads.remove(0)["sarif"]);
+        assert_eq!(uploaded, category(&job.file("workspace/out.sarif").parse().unwrap()));
+        assert!(uploaded.starts_with("mcplatch/") && uploaded.ends_with('/'), "{uploaded}");
+        uploaded
+    });
+    assert!(whole != part && whole == whole_again);
+}
+
+#[test]
 fn the_token_goes_to_no_other_origin() {
     let other = Server::start(None, |_| Response::json(200, &json!([])));
     let job = writer();
