@@ -329,6 +329,8 @@ mod over_http {
             (("http", "2025-06-18 session streams"), "0 http 2025-06-18 1 0 0 0"),
             (("http", "2025-03-26"), "0 http 2025-03-26 1 0 0 0"),
             (("http", "2024-11-05 legacy-sse"), "0 sse 2024-11-05 1 0 0 0"),
+            (("http", "2024-11-05 legacy-sse refuses=-32000"), "0 sse 2024-11-05 1 0 0 0"),
+            (("http", "2024-11-05 legacy-sse refuses=-32020"), "2 it answered HTTP 405"),
             (("sse", "2024-11-05 legacy-sse"), "0 sse 2024-11-05 1 0 0 0"),
         ];
         check_all(cases, |(kind, arguments)| ask(kind, arguments, "").0);
@@ -380,6 +382,15 @@ mod over_http {
             let (outcome, requests) = ask("http", &format!("2025-11-25 status={status}"), "");
             format!("{outcome}, after {}", requests.len())
         });
+    }
+
+    #[test]
+    fn a_server_that_asks_for_oauth_gets_the_way_that_works_named() {
+        for (scheme, is_oauth) in [("Bearer", true), ("Basic,bearer", true), ("Basic", false)] {
+            let (outcome, requests) = ask("http", &format!("2025-11-25 challenges={scheme}"), "");
+            assert!(outcome.starts_with("2 it needs authorisation (HTTP 401)") && requests.len() == 1, "{outcome}");
+            assert_eq!(outcome.contains("`mcplatch proxy -- npx -y mcp-remote@"), is_oauth, "{outcome}");
+        }
     }
 
     #[test]

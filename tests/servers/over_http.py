@@ -50,6 +50,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         message = json.loads(self.rfile.read(int(self.headers["content-length"])))
         self.record(message)
+        if "challenges" in quirks:
+            return self.respond(401, www_authenticate=quirks["challenges"])
         if "status" in quirks:
             return self.respond(int(quirks["status"]))
         if "redirects" in quirks and self.path != "/moved":
@@ -57,7 +59,8 @@ class Handler(BaseHTTPRequestHandler):
         if "silent" in quirks:
             return threading.Event().wait()
         if "legacy-sse" in quirks and self.path != "/messages":
-            return self.respond(405)
+            error = {"jsonrpc": "2.0", "id": None, "error": {"code": int(quirks.get("refuses", 0)), "message": "No."}}
+            return self.respond(405, json.dumps(error) if "refuses" in quirks else "")
         if "id" not in message:
             return self.respond(202)
         method, headers = message["method"], {}

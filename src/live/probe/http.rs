@@ -7,10 +7,11 @@ use reqwest::{Method, RequestBuilder, Response};
 
 use super::plan::Remote;
 use super::session::{MODERN, Session};
-use super::wire::{Fault, Inbox, Outgoing, Wire};
+use super::wire::{Fault, Inbox, MODERN_ERRORS, Outgoing, Wire, code_of};
 use crate::document::Node;
 use crate::listing::Answer;
 use crate::live::framing::{Event, Events};
+use crate::live::proxy::sign_in;
 use crate::live::rpc::Packet;
 use crate::remote;
 use crate::text::message;
@@ -24,7 +25,9 @@ pub(super) async fn ask(remote: &Remote) -> Result<Answer, Fault> {
     if !remote.is_legacy {
         let mut session = Session::new(Connection::new(remote)?);
         match session.open(None).await {
-            Err(Fault::Status(400 | 404 | 405, None)) => {}
+            // An HTTP+SSE server may refuse the POST with an error of its own, but never with a modern one.
+            Err(Fault::Status(400 | 404 | 405, error))
+                if error.as_ref().is_none_or(|error| !MODERN_ERRORS.contains(&code_of(error))) => {}
             introduction => return list(session, &introduction?).await,
         }
     }
@@ -91,6 +94,12 @@ impl<'a> Connection<'a> {
         let response = request.send().await.map_err(|error| unreachable(&error))?;
         if response.status().is_success() {
             return Ok(response);
+        }
+        if sign_in::is_asked_for(&response) {
+            return Err(Fault::Other(message!(
+                "it needs authorisation (HTTP 401), and the probe does not sign in. Pass a token with `--pass-env`, or for OAuth {}",
+                sign_in::THROUGH_A_BRIDGE
+            )));
         }
         let status = response.status().as_u16();
         let error = Packet::parse(&self.body(response).await?)

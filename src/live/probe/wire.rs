@@ -7,6 +7,8 @@ use crate::live::rpc::Packet;
 use crate::text::{Message, Safe, message};
 
 pub(super) const LARGEST_MESSAGE: usize = 8 << 20;
+/// The errors that only a server of the modern era gives.
+pub(super) const MODERN_ERRORS: std::ops::RangeInclusive<i64> = -32022..=-32020;
 const LARGEST_OUTPUT: usize = 32 << 20;
 /// A shorter value is too likely to be a word of the text.
 const SHORTEST_SECRET: usize = 8;

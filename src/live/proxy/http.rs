@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Once};
 
 use base64::Engine as _;
 use http::header::{self, HeaderMap};
@@ -15,6 +15,7 @@ use tokio::sync::mpsc;
 use url::Url;
 
 use super::guard::{Guard, LARGEST_MESSAGE, Passage};
+use super::sign_in;
 use crate::address::Reach;
 use crate::live::framing::{Event, Events};
 use crate::live::rpc::{Packet, error_reply, every, id_of, text_of};
@@ -40,6 +41,7 @@ struct Relay {
     guard: Guard,
     client: reqwest::Client,
     exchanges: AtomicU64,
+    sign_in_advice: Once,
 }
 
 pub(super) async fn serve(front: Front, guard: Guard) -> Result<u8, Message> {
@@ -51,7 +53,7 @@ pub(super) async fn serve(front: Front, guard: Guard) -> Result<u8, Message> {
     // A redirect is the client's to follow.
     let client = remote::client(|builder| builder.redirect(reqwest::redirect::Policy::none()))
         .map_err(|failure| failure.cause)?;
-    let relay = Arc::new(Relay { front, guard, client, exchanges: AtomicU64::new(0) });
+    let relay = Arc::new(Relay { front, guard, client, exchanges: AtomicU64::new(0), sign_in_advice: Once::new() });
     crate::live::tell(format_args!("mcplatch: listening on http://{address}/"));
     loop {
         let Ok((stream, _)) = listener.accept().await else {
@@ -148,6 +150,14 @@ impl Relay {
                 message!("the server could not be reached ({})", remote::innermost_cause(&error)),
             )
         })?;
+        if sign_in::is_asked_for(&upstream) {
+            self.sign_in_advice.call_once(|| {
+                crate::live::tell(format_args!(
+                    "mcplatch: the server asks for a token, and an OAuth sign-in does not work through `--target`. For OAuth, {}",
+                    sign_in::THROUGH_A_BRIDGE
+                ));
+            });
+        }
         let is_stream = value(upstream.headers(), "content-type")
             .is_some_and(|kind| kind.to_lowercase().contains("text/event-stream"));
         if self.guard.enforces && !is_plain(upstream.headers()) {

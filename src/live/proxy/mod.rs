@@ -7,6 +7,7 @@ mod http;
 mod listings;
 mod name;
 mod recorder;
+pub(super) mod sign_in;
 mod stdio;
 mod webhook;
 
