@@ -11,7 +11,7 @@ ENV RUSTFLAGS="-C target-feature=+crt-static"
 # The dependencies get a layer of their own, which outlasts a change to the source.
 COPY Cargo.toml Cargo.lock ./
 RUN mkdir src examples && touch examples/refresh_feed.rs && echo 'fn main() {}' > src/main.rs \
-    && cargo build --release --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
+    && cargo build --profile dist --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
     && rm -r src
 
 COPY src src
@@ -20,16 +20,16 @@ COPY templates templates
 ARG MCPLATCH_SOURCE=
 ARG MCPLATCH_IMAGE=
 RUN touch src/main.rs \
-    && cargo build --release --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
+    && cargo build --profile dist --locked --no-default-features --target "$(uname -m)-unknown-linux-gnu" \
     && mkdir -p /out/bin /out/etc/ssl/certs /out/src \
     && mkdir -m 1777 /out/tmp \
-    && cp target/*-unknown-linux-gnu/release/mcplatch /bin/busybox /out/bin/ \
+    && cp target/*-unknown-linux-gnu/dist/mcplatch /bin/busybox /out/bin/ \
     && for applet in $(/bin/busybox --list); do [ -e "/out/bin/$applet" ] || ln -s busybox "/out/bin/$applet"; done \
     && cp /etc/ssl/certs/ca-certificates.crt /out/etc/ssl/certs/
 
 FROM build AS build-live
-RUN cargo build --release --locked --target "$(uname -m)-unknown-linux-gnu" \
-    && cp target/*-unknown-linux-gnu/release/mcplatch /out/bin/
+RUN cargo build --profile dist --locked --target "$(uname -m)-unknown-linux-gnu" \
+    && cp target/*-unknown-linux-gnu/dist/mcplatch /out/bin/
 
 # `--target live`: for `probe` and `proxy`, with what most servers need to start.
 FROM ${LIVE_BASE} AS live

@@ -51,6 +51,8 @@ outputs:
 
 runs:
   using: docker
-  # A release tag names the published image here, by digest. Any other revision builds it.
+  # A release tag names the published image here, by digest. Any other revision compiles it, on every run.
   image: Dockerfile
+  # A runner in Kubernetes mode does not read the image's own.
+  entrypoint: /bin/mcplatch
   args: [ci]

@@ -1,5 +1,6 @@
-# Releases the version in Cargo.toml. The tag is made last, on a commit of its own that names
+# Releases the version in Cargo.toml. The tag is on a commit of its own that names
 # the image by digest, because that digest is not known until the image has been built.
+# The tag does not wait for the binaries, since the Action and the hooks do not need them.
 name: Release
 
 on:
@@ -44,8 +45,8 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu, flags: "" }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu, flags: "" }
           - { runner: macos-15, target: aarch64-apple-darwin, flags: "" }
           - { runner: macos-15, target: x86_64-apple-darwin, flags: "" }
           - { runner: windows-2025, target: x86_64-pc-windows-msvc, flags: -C target-feature=+crt-static }
@@ -62,21 +63,31 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - run: rustup toolchain install 1.95 --profile minimal --target "$TARGET"
-      - run: cargo +1.95 build --release --locked --target "$TARGET"
+      # A static glibc loads the host's name-service modules, and can crash on them. So these link it dynamically,
+      # against Debian 12's, which is older than the runner's.
+      - name: Build for Linux
+        if: runner.os == 'Linux'
+        run: |
+          docker run --rm --volume "$PWD:/build" --workdir /build --env MCPLATCH_SOURCE --env MCPLATCH_IMAGE \
+            rust:1.95-bookworm cargo build --profile dist --locked --target "$TARGET"
+      - name: Build
+        if: runner.os != 'Linux'
+        run: |
+          rustup toolchain install 1.95 --profile minimal --target "$TARGET"
+          cargo +1.95 build --profile dist --locked --target "$TARGET"
       - name: Pack
         run: |
           name=mcplatch-$TAG-$TARGET
           mkdir dist "$name"
           cp README.md LICENSE-* "$name"
           if [[ $TARGET == *windows* ]]; then
-            cp "target/$TARGET/release/mcplatch.exe" "$name"
+            cp "target/$TARGET/dist/mcplatch.exe" "$name"
             7z a "dist/$name.zip" "$name"
           else
-            cp "target/$TARGET/release/mcplatch" "$name"
+            cp "target/$TARGET/dist/mcplatch" "$name"
             tar -czf "dist/$name.tar.gz" "$name"
           fi
-      - uses: actions/upload-artifact@v7
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7
         with:
           name: ${{ matrix.target }}
           path: dist/
@@ -118,13 +129,12 @@ jobs:
           docker push "$IMAGE:$TAG-$ARCHITECTURE"
           docker push "$IMAGE:$TAG-live-$ARCHITECTURE"
 
-  publish:
-    name: Attest, tag and publish
-    needs: [plan, binaries, images]
+  tag:
+    name: Join the images and tag
+    needs: [plan, images]
     runs-on: ubuntu-latest
     permissions:
-      actions: read # To download the binaries.
-      contents: write # For the tag and the release.
+      contents: write # For the tag, and the merge that records it.
       packages: write # For the image of both architectures.
       id-token: write # To sign the provenance.
       attestations: write # To store it.
@@ -135,38 +145,66 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Collect the binaries and join the images
-        id: collect
+          fetch-depth: 0
+      - name: Join the images
+        id: join
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
+          docker buildx imagetools create --tag "$IMAGE:$TAG" --tag "$IMAGE:latest" "$IMAGE:$TAG-amd64" "$IMAGE:$TAG-arm64"
+          docker buildx imagetools create --tag "$IMAGE:$TAG-live" "$IMAGE:$TAG-live-amd64" "$IMAGE:$TAG-live-arm64"
+          digest=$(docker buildx imagetools inspect "$IMAGE:$TAG" --format '{{json .Manifest}}' | jq -r .digest)
+          echo "digest=$digest" >>"$GITHUB_OUTPUT"
+      # A private repository can attest only on Enterprise Cloud.
+      - uses: actions/attest-build-provenance@977bb373ede98d70efdf65b84cb5f73e068dcc2a # v3
+        if: ${{ !github.event.repository.private }}
+        with:
+          subject-name: ${{ needs.plan.outputs.image }}
+          subject-digest: ${{ steps.join.outputs.digest }}
+          push-to-registry: true
+      - name: Check that users can pull the image
+        env:
+          DIGEST: ${{ steps.join.outputs.digest }}
+        run: |
+          docker logout ghcr.io
+          if ! docker pull "$IMAGE@$DIGEST"; then
+            echo "::error::Make the package $IMAGE public in its settings, then re-run the failed jobs."
+            exit 1
+          fi
+      - name: Tag
+        env:
+          GH_TOKEN: ${{ github.token }}
+          DIGEST: ${{ steps.join.outputs.digest }}
+        run: |
+          gh auth setup-git
+          scripts/tag-release "$TAG" "$IMAGE@$DIGEST" "$GITHUB_REF_NAME"
+
+  publish:
+    name: Publish the binaries
+    needs: [plan, binaries, tag]
+    runs-on: ubuntu-latest
+    permissions:
+      actions: read # To download the binaries.
+      contents: write # For the release.
+      id-token: write # To sign the provenance.
+      attestations: write # To store it.
+    env:
+      TAG: ${{ needs.plan.outputs.tag }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - name: Collect
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
           gh run download "$GITHUB_RUN_ID" --dir built
           mkdir dist && mv built/*/* dist
           (cd dist && sha256sum mcplatch-* >SHA256SUMS)
-          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$GH_TOKEN"
-          docker buildx imagetools create --tag "$IMAGE:$TAG" --tag "$IMAGE:latest" "$IMAGE:$TAG-amd64" "$IMAGE:$TAG-arm64"
-          docker buildx imagetools create --tag "$IMAGE:$TAG-live" "$IMAGE:$TAG-live-amd64" "$IMAGE:$TAG-live-arm64"
-          digest=$(docker buildx imagetools inspect "$IMAGE:$TAG" --format '{{json .Manifest}}' | jq -r .digest)
-          echo "digest=$digest" >>"$GITHUB_OUTPUT"
-      - uses: actions/attest-build-provenance@v3
+      - uses: actions/attest-build-provenance@977bb373ede98d70efdf65b84cb5f73e068dcc2a # v3
+        if: ${{ !github.event.repository.private }}
         with:
           subject-path: dist/mcplatch-*
-      - uses: actions/attest-build-provenance@v3
-        with:
-          subject-name: ${{ needs.plan.outputs.image }}
-          subject-digest: ${{ steps.collect.outputs.digest }}
-          push-to-registry: true
-      - name: Check that users can pull the image
-        env:
-          DIGEST: ${{ steps.collect.outputs.digest }}
-        run: docker logout ghcr.io && docker pull "$IMAGE@$DIGEST"
-      - name: Tag and publish
+      - name: Publish
         env:
           GH_TOKEN: ${{ github.token }}
-          DIGEST: ${{ steps.collect.outputs.digest }}
-        run: |
-          scripts/pin-image "$IMAGE@$DIGEST"
-          git -c user.name=mcplatch -c user.email=release@invalid commit --all --message "Name the image of $TAG by digest"
-          gh auth setup-git
-          git push origin "HEAD:refs/tags/$TAG"
-          gh release create "$TAG" dist/* --verify-tag --generate-notes
+        run: gh release create "$TAG" dist/* --verify-tag --generate-notes

@@ -13,5 +13,5 @@ jobs:
     name: mcplatch probe schedule
     permissions:
       contents: read
-    uses: ./.github/workflows/mcplatch-probe.yml
+    uses: ./.github/workflows/mcplatch-probe.yml # zizmor: ignore[self-repository]
     # For a server's secret: add `secrets: inherit`.
