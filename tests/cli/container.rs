@@ -65,7 +65,8 @@ fn it_runs_as_githubs_runner_runs_it() {
     }
     command.args(job.variables.iter().map(|(name, value)| format!("--env={name}={value}")));
     let arguments = include_str!("../../action.yml").split_once("args: [").unwrap().1.split_once(']').unwrap().0;
-    let run = Run::of(command.arg(IMAGE).args(arguments.split(", ")));
+    let entrypoint = include_str!("../../action.yml").split_once("  entrypoint: ").unwrap().1.lines().next().unwrap();
+    let run = Run::of(command.args(["--entrypoint", entrypoint, IMAGE]).args(arguments.split(", ")));
     assert!(
         run.code == 1 && run.stdout.contains("::error file=.mcp.json") && run.stdout.contains("at low or above"),
         "{}{}",

@@ -69,22 +69,39 @@ fn with_tools(repo: &Repo, program: &str) -> Command {
     command
 }
 
-#[test]
-#[ignore = "needs pre-commit, cargo's registry, podman and the image"]
-fn pre_commit_installs_and_runs_both_hooks() {
-    for hook in ["mcplatch", "mcplatch-docker"] {
-        let repo = repo_with_debt();
-        let tried = Run::of(with_tools(&repo, "pre-commit").args(["try-repo", PROJECT, hook, "--all-files"]));
-        assert!(tried.code == 1 && tried.stdout.contains("pipe-to-shell"), "{hook}: {}{}", tried.stdout, tried.stderr);
-
-        let revision = repo.git(&["-C", PROJECT, "rev-parse", "HEAD"]);
-        repo.write(
-            ".pre-commit-config.yaml",
-            format!("repos:\n  - {{repo: {PROJECT}, rev: '{revision}', hooks: [{{id: {hook}}}]}}\n"),
-        );
-        repo.git(&["add", ".pre-commit-config.yaml"]);
-        repo.git(&["commit", "-qm", "hook"]);
-        assert_eq!(Run::of(with_tools(&repo, "pre-commit").arg("install")).code, 0);
-        assert_gates_commits(&repo, || with_tools(&repo, "git"));
+fn assert_pre_commit_runs(hook: &str) {
+    let repo = repo_with_debt();
+    if hook == "mcplatch-system" {
+        repo.link("../bin/mcplatch", BINARY);
     }
+    let tried = Run::of(with_tools(&repo, "pre-commit").args(["try-repo", PROJECT, hook, "--all-files"]));
+    assert!(tried.code == 1 && tried.stdout.contains("pipe-to-shell"), "{}{}", tried.stdout, tried.stderr);
+
+    let revision = repo.git(&["-C", PROJECT, "rev-parse", "HEAD"]);
+    repo.write(
+        ".pre-commit-config.yaml",
+        format!("repos:\n  - {{repo: {PROJECT}, rev: '{revision}', hooks: [{{id: {hook}}}]}}\n"),
+    );
+    repo.git(&["add", ".pre-commit-config.yaml"]);
+    repo.git(&["commit", "-qm", "hook"]);
+    assert_eq!(Run::of(with_tools(&repo, "pre-commit").arg("install")).code, 0);
+    assert_gates_commits(&repo, || with_tools(&repo, "git"));
+}
+
+#[test]
+#[ignore = "needs pre-commit and cargo's registry"]
+fn pre_commit_builds_and_runs_the_hook() {
+    assert_pre_commit_runs("mcplatch");
+}
+
+#[test]
+#[ignore = "needs pre-commit"]
+fn pre_commit_runs_an_installed_binary() {
+    assert_pre_commit_runs("mcplatch-system");
+}
+
+#[test]
+#[ignore = "needs pre-commit, podman and the image"]
+fn pre_commit_runs_the_image() {
+    assert_pre_commit_runs("mcplatch-docker");
 }

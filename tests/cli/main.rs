@@ -6,6 +6,7 @@ mod architecture;
 mod bad_input;
 mod clients;
 mod comparison;
+#[cfg(unix)]
 mod container;
 mod detector;
 mod fix;
@@ -23,6 +24,8 @@ mod inventory;
 mod launches;
 mod limits;
 mod lock;
+#[cfg(target_os = "linux")]
+mod outside;
 mod policy;
 #[cfg(all(unix, feature = "live"))]
 mod probe;
@@ -41,4 +44,6 @@ mod set_up;
 mod settings;
 mod sources;
 mod support;
+#[cfg(any(target_os = "linux", all(unix, feature = "live")))]
+mod tools;
 mod usage;

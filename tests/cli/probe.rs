@@ -125,6 +125,7 @@ impl Project {
     }
 
     /// Waits until a server has started, with its child if it has one.
+    #[cfg(target_os = "linux")]
     fn running_server(&self) -> BufReader<TcpStream> {
         let step = Duration::from_millis(20);
         let attempt = |_| {

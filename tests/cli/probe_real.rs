@@ -9,15 +9,10 @@ use serde_json::{Value, json};
 
 use crate::probe::outcome;
 use crate::support::{BINARY, Repo, Run, Scan, check_all, config};
+use crate::tools::installed;
 
 const ON_SDK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/on_sdk.py");
 const LOOPBACK: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/servers/loopback.cjs");
-
-fn installed(path: &str) -> String {
-    let tools =
-        std::env::var("MCPLATCH_TEST_TOOLS").unwrap_or_else(|_| panic!("set MCPLATCH_TEST_TOOLS, as .ci/run does"));
-    format!("{tools}/{path}")
-}
 
 fn npm_server(name: &str) -> String {
     installed(&format!("npm/node_modules/@modelcontextprotocol/{name}/dist/index.js"))

@@ -2,15 +2,16 @@
 
 use std::io::{BufRead as _, BufReader, Read as _, Write as _};
 use std::net::{TcpListener, TcpStream};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::proxy_stdio::{
-    DISGUISES, Dice, LOG, NO_DROPS, ORDER, PATIENCE, Proxy, REFUSED, call, errors_of, events, eventually, flags_of,
-    height, height_in_feet, list, ports, request, text_result, with_state,
+    DISGUISES, Dice, LOG, NO_DROPS, ORDER, Proxy, REFUSED, call, errors_of, events, flags_of, height, height_in_feet,
+    list, ports, request, text_result, with_state,
 };
 use crate::support::{BINARY, PLANTED, Repo, Run, check_all};
+use crate::tools::{PATIENCE, eventually, installed};
 
 const JSON: &str = "content-type: application/json\r\n";
 const TEXT: &str = "content-type: text/plain\r\n";
@@ -110,7 +111,7 @@ fn listen(repo: &Repo, target: &str, options: &[&str]) -> (Proxy, String) {
 }
 
 struct Front {
-    _proxy: Proxy,
+    proxy: Proxy,
     repo: Repo,
     server: TcpListener,
     address: String,
@@ -123,7 +124,7 @@ impl Front {
         let target = format!("http://{}/mcp", server.local_addr().unwrap());
         let (proxy, url) = listen(repo.write("mcplatch.toml", policy), &target, options);
         let address = url.trim_start_matches("http://").trim_end_matches('/').to_owned();
-        Self { _proxy: proxy, repo, server, address }
+        Self { proxy, repo, server, address }
     }
 
     /// Gives the client's end.
@@ -449,13 +450,20 @@ fn a_web_page_gets_in_only_from_this_machine_or_an_allowed_origin() {
 }
 
 #[test]
+fn a_challenge_for_oauth_passes_and_the_way_that_works_is_named() {
+    let front = Front::start("", &[]);
+    let challenge = "www-authenticate: Bearer resource_metadata=\"https://mcp.acme.example/about\"\r\n";
+    let (mut client, mut server) = front.open("POST /", JSON, list().to_string());
+    server.send_whole("HTTP/1.1 401 Unauthorized", challenge, "");
+    client.receive();
+    assert!(client.status() == "401" && client.has_headers(challenge), "{:?}", client.head);
+    assert!(front.proxy.error_line().contains("`mcplatch proxy -- npx -y mcp-remote@"));
+}
+
+#[test]
 fn a_bad_target_is_not_repeated() {
     let run = Repo::folder().run(&["proxy", "--target", &format!("not a URL {PLANTED}"), "--listen", "127.0.0.1:0"]);
     run.assert_refused("`--target` is no HTTP URL");
-}
-
-fn installed(path: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("MCPLATCH_TEST_TOOLS").unwrap()).join(path)
 }
 
 /// Lists and calls, on both transports and in both eras, under `--enforce`.
@@ -468,8 +476,8 @@ fn a_real_client_works(runtime: &str, script: &str) {
     let (_proxy, url) = listen(&repo, &format!("{origin}/mcp"), &["--enforce"]);
     // A client hands its server few of its variables, so the log is named.
     let log = repo.outside(LOG);
-    let [log, python, on_sdk] = [&log, &python, &on_sdk].map(|path| path.to_str().unwrap());
-    let wrapped = vec![BINARY, "proxy", "--enforce", "--log", log, "--", python, on_sdk, "stdio"];
+    let [log, on_sdk] = [&log, &on_sdk].map(|path| path.to_str().unwrap());
+    let wrapped = vec![BINARY, "proxy", "--enforce", "--log", log, "--", &python, on_sdk, "stdio"];
     for server in [wrapped, vec![url.as_str()]] {
         for (mode, version) in [("legacy", "2025-11-25"), ("auto", "2026-07-28")] {
             let mut client = with_state(&repo, installed(runtime));
@@ -513,6 +521,6 @@ fn two_servers_of_one_host_are_held_to_their_own_entries() {
         let (proxy, url) = listen(&repo, &url(own), &["--enforce"]);
         let address = url.trim_start_matches("http://").trim_end_matches('/').to_owned();
         let tools = json!({"tools": [height()]});
-        assert_eq!(Front { _proxy: proxy, repo, server, address }.exchange(JSON, &list(), &tools), tools);
+        assert_eq!(Front { proxy, repo, server, address }.exchange(JSON, &list(), &tools), tools);
     }
 }

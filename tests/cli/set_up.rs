@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::Repo;
+use crate::support::{Repo, check_all};
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -28,13 +28,69 @@ fn init_writes_the_workflow_for_the_default_branch() {
     repo.git(&["init", "-q", "-b", "trunk"]);
     repo.write("sub/file", "");
     repo.root = repo.root.join("sub");
-    insta::assert_snapshot!("init", repo.run(&["init"]).stdout);
+    insta::assert_snapshot!("init", repo.run(&["init"]).stdout.replace(env!("CARGO_PKG_VERSION"), "VERSION"));
     let workflow = read(&repo, "../.github/workflows/mcplatch.yml");
-    assert!(
-        ["pull_request:", "merge_group:", "branches: [\"trunk\"]", "cron:"]
-            .iter()
-            .all(|trigger| workflow.contains(trigger))
-    );
+    let triggers = ["types: [opened, synchronize, reopened, edited]", "merge_group:", "branches: [\"trunk\"]"];
+    assert!(triggers.iter().all(|trigger| workflow.contains(trigger)), "{workflow}");
+}
+
+#[test]
+fn no_workflow_has_a_schedule_beside_another_trigger() {
+    let repo = Repo::new();
+    repo.run(&["init", "github", "--probe"]);
+    for name in ["mcplatch", "mcplatch-probe"] {
+        assert!(!read(&repo, &format!(".github/workflows/{name}.yml")).contains("schedule:"));
+        let scheduled = read(&repo, &format!(".github/workflows/{name}-schedule.yml"));
+        let triggers = scheduled.split_once("\non:\n").unwrap().1.split_once("\n\n").unwrap().0;
+        assert!(triggers.starts_with("  schedule:\n    - cron:") && triggers.lines().count() == 2, "{triggers}");
+    }
+}
+
+#[test]
+fn an_earlier_probe_workflow_gets_no_schedule_that_would_call_it() {
+    let repo = Repo::new();
+    repo.write(".github/workflows/mcplatch-probe.yml", "on: {schedule: [{cron: '43 4 * * *'}]}");
+    assert_eq!(repo.run(&["init", "github", "--probe"]).code, 0);
+    assert!(!repo.root.join(".github/workflows/mcplatch-probe-schedule.yml").exists());
+}
+
+#[test]
+fn a_build_from_source_names_the_tag_of_its_version() {
+    let repo = Repo::new();
+    repo.run(&["init", "github", "pre-commit"]);
+    let tag = concat!("v", env!("CARGO_PKG_VERSION"));
+    assert!(read(&repo, ".github/workflows/mcplatch.yml").contains(&format!("OWNER/mcplatch@{tag}\n")));
+    assert!(read(&repo, ".pre-commit-config.yaml").contains(&format!("rev: \"{tag}\"\n")));
+}
+
+#[test]
+fn the_lines_for_gitlab_fit_the_projects_own_pipeline() {
+    let for_requests = "workflow:\n  rules:\n    - if: $CI_PIPELINE_SOURCE == 'merge_request_event'\n";
+    let cases = [
+        ("unit: {script: [make]}".to_owned(), ""),
+        ("stages: [build, test]".to_owned(), ""),
+        ("stages: [build, ship]".to_owned(), "stage: \"build\""),
+        ("stages: [\"a \\e b\"]".to_owned(), "stage: \".pre\""),
+        (for_requests.to_owned(), "MCPLATCH_MR_PIPELINES: \"true\""),
+        (format!("{for_requests}      when: never\n    - when: always\n"), ""),
+        ("# No merge_requests here.".to_owned(), ""),
+    ];
+    check_all(cases, |pipeline| {
+        let said = Repo::new().write(".gitlab-ci.yml", pipeline).run(&["init", "gitlab"]).stdout;
+        assert!(said.contains("if, and only if, your own jobs run in merge request"), "{said}");
+        let is_extra = |line: &&str| line.starts_with("stage:") || line.starts_with("MCPLATCH_MR_PIPELINES:");
+        said.lines().map(str::trim).filter(is_extra).collect()
+    });
+    let repo = Repo::new();
+    repo.write(".gitlab-ci.yml", "stages: [build]").run(&["init", "gitlab", "--probe"]);
+    assert!(read(&repo, ".gitlab/mcplatch-probe.yml").contains("  stage: \"build\"\n"));
+}
+
+#[test]
+fn the_action_names_the_images_entrypoint() {
+    let entrypoint = include_str!("../../Dockerfile").rsplit_once("ENTRYPOINT [\"").unwrap().1;
+    let entrypoint = entrypoint.split_once('"').unwrap().0;
+    assert!(include_str!("../../action.yml").lines().any(|line| line == format!("  entrypoint: {entrypoint}")));
 }
 
 #[test]
@@ -71,9 +127,9 @@ fn init_writes_the_probe_jobs_only_when_asked() {
     repo.run(&["init", "policy", "--probe"]).assert_refused("neither is named");
 }
 
-fn copy_of_what_we_ship() -> Repo {
+pub(crate) fn copy_of_what_we_ship() -> Repo {
     let repo = Repo::new();
-    let workflows = [".github/workflows/ci.yml", ".github/workflows/release.yml", ".github/zizmor.yml"];
+    let workflows = [".github/workflows/ci.yml", ".github/workflows/release.yml", ".github/actionlint.yaml"];
     for file in
         ["action.yml", "Dockerfile", ".pre-commit-hooks.yaml", "templates/mcplatch.yml"].iter().chain(&workflows)
     {
@@ -82,7 +138,7 @@ fn copy_of_what_we_ship() -> Repo {
     repo
 }
 
-fn pin_image(repo: &Repo, image: &str) -> bool {
+pub(crate) fn pin_image(repo: &Repo, image: &str) -> bool {
     repo.command(Path::new(PROJECT).join("scripts/pin-image")).arg(image).output().unwrap().status.success()
 }
 
@@ -99,6 +155,69 @@ fn a_release_names_its_image_by_digest() {
     assert!(read(&repo, ".pre-commit-hooks.yaml").contains(&format!("none {} scan", digest())));
     assert!(read(&repo, "templates/mcplatch.yml").contains(&format!("default: {}\n", digest())));
     assert!(!pin_image(&repo, &digest()), "there is nothing left to replace");
+}
+
+/// A copy whose origin has `hook` as its `update` hook, after `scripts/tag-release` has run in it.
+#[cfg(unix)]
+fn released(hook: &str) -> Repo {
+    let repo = copy_of_what_we_ship();
+    repo.commit(&[]);
+    repo.git(&["clone", "-q", "--bare", ".", "../origin"]);
+    repo.git(&["remote", "add", "origin", "../origin"]);
+    // The branch moves on while the images are built.
+    repo.commit(&[("later.txt", "")]);
+    repo.git(&["push", "-q", "origin", "main"]);
+    repo.git(&["reset", "-q", "--hard", "HEAD~"]);
+    repo.write("../origin/hooks/update", format!("#!/bin/sh\n{hook}\n"));
+    succeed(&repo, "chmod +x ../origin/hooks/update");
+    let mut script = repo.command(Path::new(PROJECT).join("scripts/tag-release"));
+    let output = script.args(["v1.0.0", &digest(), "main"]).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    repo
+}
+
+#[cfg(unix)]
+#[test]
+fn a_releases_tag_becomes_an_ancestor_of_a_branch_that_keeps_its_files() {
+    for (hook, branch) in [("true", "main"), ("test \"$1\" != refs/heads/main", "record-v1.0.0")] {
+        let repo = released(hook);
+        let on_origin = |arguments: &[&str]| repo.git(&[&["-C", "../origin"], arguments].concat());
+        assert_eq!(on_origin(&["describe", "--tags", "--abbrev=0", branch]), "v1.0.0");
+        assert!(on_origin(&["show", "v1.0.0:action.yml"]).contains(&digest()));
+        assert!(on_origin(&["show", &format!("{branch}:action.yml")]).contains("image: Dockerfile"));
+        on_origin(&["show", &format!("{branch}:later.txt")]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+#[ignore = "needs pre-commit"]
+fn autoupdate_stays_on_the_release() {
+    let (copy, user) = (released("true"), Repo::new());
+    let origin = copy.outside("origin");
+    let config = format!("repos:\n  - repo: {}\n    rev: v1.0.0\n    hooks: [id: mcplatch]\n", origin.display());
+    succeed(user.write(".pre-commit-config.yaml", &config), "pre-commit autoupdate");
+    assert_eq!(read(&user, ".pre-commit-config.yaml"), config);
+}
+
+#[test]
+fn no_linux_release_links_glibc_statically_and_all_that_ships_has_the_dist_profile() {
+    let repo = copy_of_what_we_ship();
+    let (release, dockerfile) = (read(&repo, ".github/workflows/release.yml"), read(&repo, "Dockerfile"));
+    let linux: Vec<&str> = release.lines().filter(|line| line.contains("-linux-gnu")).collect();
+    assert!(linux.len() == 2 && linux.iter().all(|line| !line.contains("crt-static")), "{linux:?}");
+    let builds: Vec<&str> =
+        release.lines().chain(dockerfile.lines()).filter(|line| line.contains("--locked")).collect();
+    assert!(!builds.is_empty() && builds.iter().all(|line| line.contains("--profile dist")), "{builds:?}");
+}
+
+#[test]
+fn gitlabs_reports_are_for_developers_only() {
+    let template = include_str!("../../templates/mcplatch.yml");
+    assert_eq!(
+        [template.matches("\n  artifacts:\n").count(), template.matches("\n    access: developer\n").count()],
+        [2, 2]
+    );
 }
 
 #[test]
@@ -134,7 +253,7 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
             "actionlint",
             "zizmor --offline --strict-collection --no-progress .",
             "check-jsonschema --builtin-schema vendor.github-actions action.yml",
-            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml",
+            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml .github/workflows/mcplatch-schedule.yml .github/workflows/mcplatch-probe-schedule.yml",
             "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab-ci.yml .gitlab/mcplatch-probe.yml ../header.yml ../jobs.yml",
             "pre-commit validate-manifest .pre-commit-hooks.yaml",
             "pre-commit validate-config .pre-commit-config.yaml",

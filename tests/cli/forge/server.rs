@@ -119,6 +119,11 @@ impl Server {
             .collect()
     }
 
+    #[cfg(target_os = "linux")]
+    pub(crate) fn all_requests(&self) -> Vec<Request> {
+        self.log.lock().unwrap().requests.clone()
+    }
+
     pub(crate) fn count(&self, method: &str, path: &str) -> usize {
         self.requests(method, path).len()
     }
