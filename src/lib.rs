@@ -10,35 +10,27 @@
 
 // A module imports only those above it here; a test holds them to it.
 
-mod parallel;
+mod base;
 
-mod text;
+mod source;
 
-mod finding;
+mod command;
 
-mod address;
+mod detect;
 
-mod secret;
+mod clients;
 
-mod snapshot;
+mod model;
 
-mod document;
-
-mod launch;
-
-mod client;
+mod surface;
 
 mod listing;
 
-mod store;
-
 mod lock;
 
-mod advisory;
+mod analysis;
 
-mod change;
-
-mod catalogue;
+mod diff;
 
 mod policy;
 
@@ -66,7 +58,8 @@ pub mod cli;
 #[doc(hidden)]
 pub mod fuzz;
 
-pub use finding::Severity;
+pub use base::Severity;
+pub use base::text::{Message, Safe};
 pub use gate::{Status, Verdict};
 pub use listing::{Op, Stretch};
 pub use report::{
@@ -74,7 +67,10 @@ pub use report::{
     Location, Probe, Report, Server, Summary,
 };
 pub use scan::Error;
-pub use text::{Message, Safe};
+
+fn report_of(request: &scan::Request) -> Result<Report, Error> {
+    Ok(scan::Input::read(request)?.report(&[], &report::Extras::default()))
+}
 
 /// Scans the MCP configs in a folder, as `mcplatch scan FOLDER` does. Runs nothing and opens no socket.
 ///
@@ -82,7 +78,7 @@ pub use text::{Message, Safe};
 ///
 /// If the folder cannot be opened. A config that cannot be read is a finding, not an error.
 pub fn scan_folder(folder: impl AsRef<std::path::Path>) -> Result<Report, Error> {
-    scan::scan(&scan::Request { paths: vec![folder.as_ref().to_owned()], ..scan::Request::default() })
+    report_of(&scan::Request { paths: vec![folder.as_ref().to_owned()], ..scan::Request::default() })
 }
 
 /// Judges a saved listing of a server's tools, as `mcplatch scan --tools FILE` does, under the current folder's policy.
@@ -91,5 +87,5 @@ pub fn scan_folder(folder: impl AsRef<std::path::Path>) -> Result<Report, Error>
 ///
 /// If the file cannot be read, or is no listing.
 pub fn scan_listing(file: impl AsRef<std::path::Path>) -> Result<Report, Error> {
-    scan::scan(&scan::Request { saved_listings: vec![file.as_ref().to_owned()], ..scan::Request::default() })
+    report_of(&scan::Request { saved_listings: vec![file.as_ref().to_owned()], ..scan::Request::default() })
 }

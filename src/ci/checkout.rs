@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::base::text::{Safe, message};
 use crate::remote::Failure;
 use crate::scan::Error;
-use crate::snapshot::{ObjectId, Repository};
-use crate::text::{Safe, message};
+use crate::source::snapshot::{ObjectId, Repository};
 
 pub(crate) struct Checkout {
     /// `None` if there is no `.git`, or one that libgit2 cannot open.
@@ -27,10 +27,8 @@ impl Checkout {
         let clones: Vec<&PathBuf> = entries.iter().filter(|entry| entry.join(".git").exists()).collect();
         match clones.as_slice() {
             // Compared with its base, an empty folder would pass with every server removed.
-            _ if entries.is_empty() => {
-                Err(Error::new(message!("the workspace {} is empty", Safe::harmless(&workspace.to_string_lossy())))
-                    .with_help("check out the repository first, as with `uses: actions/checkout`"))
-            }
+            _ if entries.is_empty() => Err(Error::new(message!("the workspace {} is empty", Safe::os_path(workspace)))
+                .with_help("check out the repository first, as with `uses: actions/checkout`")),
             _ if workspace.join(".git").exists() => Ok(workspace.to_owned()),
             [] => Ok(workspace.to_owned()),
             [only] => Ok((*only).clone()),

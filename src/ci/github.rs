@@ -6,10 +6,10 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use super::{Checkout, Comparison, Job, Settings, commit_variable, files, required, variable};
+use crate::base::text::{Message, message};
 use crate::remote::{Failure, GitHub};
 use crate::report::{Format, Report, as_json, error_annotation, log_for_upload, markdown_within, sentence};
 use crate::scan::Error;
-use crate::text::{Message, message};
 
 /// A longer summary is dropped whole.
 const LARGEST_SUMMARY: usize = 1 << 20;

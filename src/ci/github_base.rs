@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::github::Actions;
 use super::{Checkout, Comparison, commit_variable, required};
+use crate::base::text::message;
 use crate::remote::Failure;
 use crate::scan::{Base, Error};
-use crate::snapshot::ObjectId;
-use crate::text::message;
+use crate::source::snapshot::ObjectId;
 
 const HELP: &str =
     "give the job `contents: read`, or add `fetch-depth: 0` under `with:` in its `actions/checkout` step";

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::{Checkout, Comparison, Job, Settings, commit_variable, files, variable};
+use crate::base::text::message;
 use crate::remote::{GitLab, Token};
 use crate::report::{Format, Report};
 use crate::scan::{Base, Error};
-use crate::snapshot::ObjectId;
-use crate::text::message;
+use crate::source::snapshot::ObjectId;
 
 const HELP: &str = "add `GIT_DEPTH: \"0\"` under the job's `variables:`";
 const REPORTS: [(Format, &str); 2] =

@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use checkout::Checkout;
 
+use crate::base::text::{Digest, Message, Safe, message};
 use crate::remote::Comment;
 use crate::report::{Report, as_json, markdown_within};
 use crate::scan::{Base, Error};
-use crate::text::{Digest, Message, Safe, message};
 
 pub(crate) trait Job {
     /// An input by its name in the Action. An empty one is not set.
@@ -117,11 +117,11 @@ pub(crate) fn choice<T: Copy>(
     let Some(given) = job.input(name) else { return Ok(None) };
     let found = words.iter().find(|(word, _)| word.eq_ignore_ascii_case(&given)).map(|&(_, value)| Some(value));
     found.ok_or_else(|| {
-        let known: Vec<Safe> = words.iter().map(|(word, _)| Safe::harmless(word)).collect();
+        let known: Vec<Safe> = words.iter().map(|(word, _)| Safe::name(word)).collect();
         Error::new(message!(
             "the input `{}` is {}, which is none of {}",
             name,
-            crate::secret::mask_name(&given),
+            crate::base::secret::mask_name(&given),
             Message::list(&known)
         ))
     })
@@ -140,6 +140,6 @@ fn required(name: &'static str) -> Result<String, Error> {
     variable(name).ok_or_else(|| Error::new(message!("`{}` is not set, as it is in a real job", name)))
 }
 
-fn commit_variable(name: &str) -> Option<crate::snapshot::ObjectId> {
-    crate::snapshot::ObjectId::parse(&variable(name)?)
+fn commit_variable(name: &str) -> Option<crate::source::snapshot::ObjectId> {
+    crate::source::snapshot::ObjectId::parse(&variable(name)?)
 }

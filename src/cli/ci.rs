@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use super::judging::{Side, Threshold};
 use super::options::Options;
 use super::output;
+use crate::base::Severity;
+use crate::base::text::message;
 use crate::ci::{self, Checkout, Comparison, Job, Settings};
-use crate::finding::Severity;
-use crate::scan::{self, Base, Error, scan};
-use crate::text::message;
+use crate::scan::{self, Base, Error};
 
 const THRESHOLDS: [(&str, Threshold); 5] = [
     ("critical", Threshold::Critical),
@@ -54,7 +54,7 @@ fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
 fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
     let settings = Settings::of(job, &options.paths)?;
     let mut request = options.request()?;
-    (request.root, request.with_fixes) = (Some(job.workspace()), true);
+    request.root = Some(job.workspace());
     let checkout = Checkout::at(&scan::root(&request)?);
     let mut notice = None;
     if matches!(request.base, Base::None) {
@@ -71,7 +71,8 @@ fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
             }
         }
     }
-    let mut report = scan(&request)?;
+    let input = options.load(&request)?;
+    let mut report = input.report(&[], &options.extras(&input, true));
     report.notices.extend(notice);
     let published = job.publish(&mut report, &checkout, &settings);
     if !options.destinations.prints_annotations() {

@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use super::output;
+use crate::base::text::similar::closest;
+use crate::base::text::{Safe, message};
 use crate::report::{sentence, wrap};
 use crate::rule::{RULES, Rule};
 use crate::scan::Error;
-use crate::text::similar::closest;
-use crate::text::{Safe, message};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -27,9 +27,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
 fn find(id: &str) -> Result<&'static Rule, Error> {
     RULES.iter().copied().find(|rule| id.split('/').next() == Some(rule.id)).ok_or_else(|| {
         let near = closest(id, RULES.iter().map(|rule| rule.id));
-        let help = near
-            .map_or("`mcplatch explain` lists them".into(), |near| message!("did you mean {}?", Safe::harmless(near)));
-        Error::new(message!("there is no rule {}", Safe::harmless(id))).with_help(help)
+        let help =
+            near.map_or("`mcplatch explain` lists them".into(), |near| message!("did you mean {}?", Safe::own(near)));
+        Error::new(message!("there is no rule {}", Safe::name(id))).with_help(help)
     })
 }
 

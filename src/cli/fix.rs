@@ -7,14 +7,14 @@ use std::process::ExitCode;
 use anstyle::AnsiColor;
 
 use super::{NO_VERDICT, output};
-use crate::client::installed::is_managed;
-use crate::client::{Config, FlawKind};
-use crate::fix::{self, Kind, Proposal, Rewrite};
+use crate::base::text::{Lines, Message, Safe, message};
+use crate::fix::{self, Proposal, Remedy, Rewrite};
 use crate::lock::Key;
+use crate::model::{Config, FlawKind};
 use crate::remote::PackageServices;
 use crate::report::masked_diff;
 use crate::scan::{Error, Input, Request};
-use crate::text::{Lines, Message, Safe, message};
+use crate::surface::installed::is_managed;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -40,7 +40,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     online: bool,
     /// Pin no release that is younger
-    #[arg(long, value_name = "DAYS", default_value_t = Request::default().least_days)]
+    #[arg(long, value_name = "DAYS", default_value_t = super::DEFAULT_MIN_AGE)]
     min_age: u16,
     /// Also avoid the releases in this folder of OSV records; repeatable
     #[arg(long, value_name = "PATH")]
@@ -76,17 +76,17 @@ type Plan<'p, 'a> = (&'p [Proposal<'a>], Option<Rewrite>);
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let lookup = arguments.online.then(|| std::rc::Rc::new(PackageServices::from_environment()) as _);
-    let input =
-        Input::read(&Request { lookup, with_fixes: true, least_days: arguments.min_age, ..arguments.request() })?;
+    let input = Input::read(&Request { lookup, ..arguments.request() })?;
     input.require_servers(&arguments.servers)?;
-    let mut proposals = input.proposals(arguments.remove);
+    let pins = input.fetch_pins(arguments.min_age);
+    let mut proposals = input.proposals(&pins, arguments.remove);
     proposals.retain(|proposal| {
         arguments.servers.is_empty()
             || proposal.server.is_some_and(|server| arguments.servers.iter().any(|name| **name == *server.name.text))
     });
     decline_untouchable(&mut proposals, &input);
     let plans: Vec<Plan<'_, '_>> = proposals
-        .chunk_by_mut(|a, b| a.config.path == b.config.path)
+        .chunk_by_mut(|a, b| a.config.file.path == b.config.file.path)
         .map(|of_file| {
             let rewrite = Rewrite::of_all(of_file);
             (&*of_file, rewrite)
@@ -100,7 +100,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         all().filter(|proposal| proposal.edit.is_ok()).count(),
         all().filter(|proposal| proposal.edit.is_err()).count(),
     );
-    let removed = all().filter(|proposal| proposal.kind == Kind::Removal && proposal.edit.is_ok()).count();
+    let removed = all().filter(|proposal| proposal.kind == Remedy::Removal && proposal.edit.is_ok()).count();
     if arguments.write && removed > 0 && !arguments.yes {
         ask_to_remove(removed)?;
     }
@@ -110,11 +110,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         .configs
         .iter()
         .filter(is_broken)
-        .map(|config| message!("{} cannot be read, and was not looked at", Safe::harmless(&config.path)))
+        .map(|config| message!("{} cannot be read, and was not looked at", Safe::path(&config.file.path)))
         .collect();
-    failures.extend(input.lacks_answers().then(|| "a package could not be looked up".into()));
+    failures.extend(pins.has_failed.then(|| "a package could not be looked up".into()));
     let mut lines = if arguments.write { apply(&plans, &input, arguments, &mut failures) } else { Vec::new() };
-    if all().any(|proposal| proposal.kind == Kind::Secret) {
+    if all().any(|proposal| proposal.kind == Remedy::Secret) {
         lines.push(
             "Rotate each of these credentials: whoever could read the file has it, and git keeps old copies.".into(),
         );
@@ -132,26 +132,30 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { NO_VERDICT.into() })
 }
 
-fn source(config: &Config) -> &str {
-    config.target.as_ref().unwrap_or(&config.path)
-}
-
 fn on_disk(config: &Config, input: &Input) -> PathBuf {
-    input.root().join(source(config).strip_prefix("~/").filter(|_| config.is_users_own).unwrap_or(source(config)))
+    input.root().join(
+        config.file.real_path().strip_prefix("~/").filter(|_| config.is_users_own).unwrap_or(config.file.real_path()),
+    )
 }
 
 fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
     let readers = |config: &Config| {
-        input.inventory().configs.iter().filter(|other| source(other) == source(config)).collect::<Vec<_>>()
+        input
+            .inventory()
+            .configs
+            .iter()
+            .filter(|other| other.file.real_path() == config.file.real_path())
+            .collect::<Vec<_>>()
     };
     // Through symlinks, one file may be several configs.
-    proposals
-        .retain(|proposal| readers(proposal.config).first().is_some_and(|first| first.path == proposal.config.path));
+    proposals.retain(|proposal| {
+        readers(proposal.config).first().is_some_and(|first| first.file.path == proposal.config.file.path)
+    });
     for proposal in proposals {
         if is_managed(&on_disk(proposal.config, input)) {
             proposal.edit = Err("the file is an administrator's".into());
-        } else if proposal.kind == Kind::Secret
-            && readers(proposal.config).iter().any(|other| other.variables() != proposal.config.variables())
+        } else if proposal.kind == Remedy::Secret
+            && readers(proposal.config).iter().any(|other| other.variables != proposal.config.variables)
         {
             proposal.edit = Err("clients that expand variables differently share the file".into());
         }
@@ -163,15 +167,15 @@ fn described((proposals, rewrite): &Plan<'_, '_>) -> String {
     let paint = |colour: AnsiColor, text: String| {
         if output::stdout_takes_colour() { format!("{0}{text}{0:#}", colour.on_default()) } else { text }
     };
-    let positions = Lines::new(&config.text);
-    let mut lines = vec![format!("In {}", Safe::harmless(source(config)))];
+    let positions = Lines::new(&config.file.text);
+    let mut lines = vec![format!("In {}", Safe::path(config.file.real_path()))];
     for proposal in *proposals {
         let line = proposal.spans.first().map_or(1, |span| positions.position(span.start).line);
         let owner = proposal.server.map_or("a setting".into(), |server| message!("{}", server.shown_name()));
         let left = match proposal.kind {
-            Kind::Secret => "the credential stays",
-            Kind::Pin => "the package stays as it is",
-            Kind::Removal => "it stays",
+            Remedy::Secret => "the credential stays",
+            Remedy::Pin => "the package stays as it is",
+            Remedy::Removal => "it stays",
         };
         let what = proposal.edit.as_ref().map_or_else(
             |cause| paint(AnsiColor::Yellow, format!("{left}, as {cause}")),
@@ -211,12 +215,10 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
         let Some((config, rewrite)) = proposals.first().map(|first| first.config).zip(rewrite.as_ref()) else {
             continue;
         };
-        let (name, file) = (Safe::harmless(source(config)), on_disk(config, input));
+        let (name, file) = (Safe::path(config.file.real_path()), on_disk(config, input));
         match fix::write(config, &file, input.root(), rewrite) {
             Ok(None) => lines.push(message!("Wrote {}", name)),
-            Ok(Some(backup)) => {
-                lines.push(message!("Wrote {}; the old file is at {}", name, Safe::harmless(&backup.to_string_lossy())))
-            }
+            Ok(Some(backup)) => lines.push(message!("Wrote {}; the old file is at {}", name, Safe::os_path(backup))),
             Err(cause) => {
                 failures.push(message!("{} was left as it is: {}", name, cause));
                 continue;
@@ -224,7 +226,7 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
         }
         // An entry that was stale before has more in it to review than these edits.
         let was_current = |proposal: &&Proposal<'_>| {
-            proposal.kind == Kind::Removal
+            proposal.kind == Remedy::Removal
                 || input
                     .lock()
                     .zip(proposal.server)
@@ -236,7 +238,8 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
             .filter(was_current)
             .filter_map(|proposal| proposal.server)
             .collect();
-        for reader in input.inventory().configs.iter().filter(|other| source(other) == source(config)) {
+        for reader in input.inventory().configs.iter().filter(|other| other.file.real_path() == config.file.real_path())
+        {
             touched.extend(edited.iter().map(|server| Key::of(reader, server)));
         }
     }

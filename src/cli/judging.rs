@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::address::HostPattern;
-use crate::advisory::Lookup;
-use crate::finding::Severity;
+use crate::analysis::advisory::Lookup;
+use crate::base::Severity;
+use crate::base::address::HostPattern;
 use crate::policy::{Policy, Set};
 use crate::remote::PackageServices;
 use crate::scan::{Error, Request};

@@ -24,11 +24,13 @@ use clap::{Parser, Subcommand};
 #[cfg(not(feature = "live"))]
 use {not_built as probe, not_built as proxy};
 
+use crate::base::text::message;
 use crate::scan::Error;
-use crate::text::message;
 
 /// The exit code when there is no verdict.
 const NO_VERDICT: u8 = 2;
+/// The age in days from which a release may be pinned.
+const DEFAULT_MIN_AGE: u16 = 7;
 
 /// A security gate for the MCP servers that a repository hands to AI agents.
 ///
@@ -81,7 +83,7 @@ pub fn main() -> ExitCode {
     // A panic's message can quote a config, so only its place is printed.
     panic::set_hook(Box::new(|info| {
         let place = info.location().map(ToString::to_string).unwrap_or_default();
-        output::print_error(&Error::new(message!("internal error at {}", crate::text::Safe::harmless(&place))));
+        output::print_error(&Error::new(message!("internal error at {}", crate::base::text::Safe::path(&place))));
     }));
     let cli = Cli::parse();
     let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::NO_VERDICT;
 use super::judging::Judging;
-use super::output::{Destinations, print_error};
-use crate::finding::Severity;
+use super::output::{Destinations, print_error, print_log};
+use super::{DEFAULT_MIN_AGE, NO_VERDICT};
+use crate::base::Severity;
 use crate::gate::Verdict;
-use crate::report::{Format, Report};
-use crate::scan::{Base, Error, Request};
+use crate::report::{Extras, Format, Report};
+use crate::scan::{Base, Error, Input, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -47,6 +47,10 @@ pub(super) struct Options {
     /// Show only findings of this severity or above. The verdict does not change
     #[arg(long, value_name = "SEVERITY", default_value = "low", value_parser = severity())]
     severity: Severity,
+
+    /// Say on standard error which files were read, as what, and which were passed over
+    #[arg(short, long)]
+    verbose: bool,
 }
 
 fn severity() -> impl clap::builder::TypedValueParser<Value = Severity> {
@@ -70,18 +74,31 @@ impl Options {
             saved_listings: self.saved_listings.clone(),
             lock: self.lock.clone(),
             base,
-            with_snippets: self.destinations.wants(Format::Human),
-            with_parts: self.destinations.wants(Format::Cyclonedx),
-            with_fixes: self.destinations.wants(Format::Sarif),
             ..self.judging.request()?
         })
+    }
+
+    /// Reads what `request` names, and says what that was if the user asked.
+    pub(super) fn load(&self, request: &Request) -> Result<Input, Error> {
+        let input = Input::read(request)?;
+        if self.verbose {
+            print_log(&input.trace());
+        }
+        Ok(input)
+    }
+
+    /// The parts of the report that the chosen formats print. A forge takes `suggestions` whatever the format.
+    pub(super) fn extras(&self, input: &Input, suggestions: bool) -> Extras {
+        let wants = |format| self.destinations.wants(format);
+        let repairs = (suggestions || wants(Format::Sarif)).then(|| input.fetch_pins(DEFAULT_MIN_AGE));
+        Extras { snippets: wants(Format::Human), parts: wants(Format::Cyclonedx), repairs }
     }
 
     /// Writes the report where the options ask for it. `published` is how any other writing went.
     pub(super) fn finish(&self, mut report: Report, is_quiet: bool, published: Result<(), Error>) -> ExitCode {
         report.narrow(&self.servers, self.severity);
         let written = self.destinations.write(&report, is_quiet).inspect_err(print_error);
-        // The process ends before freeing it would.
+        // The process is about to end, so freeing the report would only cost time.
         let report = std::mem::ManuallyDrop::new(report);
         ExitCode::from(match (report.verdict, published.inspect_err(print_error).and(written)) {
             (Verdict::Fail, _) => 1,

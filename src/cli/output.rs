@@ -7,6 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
 use clap::ValueEnum as _;
 
+use crate::base::text::Message;
 use crate::report::{Format, Report};
 use crate::scan::Error;
 
@@ -100,4 +101,10 @@ pub(super) fn print_error(error: &Error) {
     let help = error.help.as_ref().map(|help| format!("{cyan}help{cyan:#}: {help}\n")).unwrap_or_default();
     // If standard error is closed, there is nobody left to tell.
     let _ = write!(anstream::stderr(), "{red}error{red:#}: {}\n{help}", error.cause);
+}
+
+pub(super) fn print_log(lines: &[Message]) {
+    let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    // If standard error is closed, there is nobody left to tell.
+    let _ = io::stderr().write_all(text.as_bytes());
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::options::Options;
 use crate::live::probe::{self, Ending};
-use crate::scan::{Error, Input, Request};
+use crate::scan::{Error, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -53,7 +53,7 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     probe::require_protected_job(arguments.trusted_job)?;
-    let input = Input::read(&Request {
+    let input = arguments.options.load(&Request {
         is_installed: arguments.installed,
         may_create_lock: arguments.update,
         ..arguments.options.request()?
@@ -73,7 +73,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         Ending::Finished(observations, notice) => (observations, notice),
         Ending::Stopped(code) => return Ok(code.into()),
     };
-    let mut report = input.report(&observations);
+    let mut report = input.report(&observations, &arguments.options.extras(&input, false));
     report.notices.extend(notice);
     let recorded = probe::record(&input, &observations, arguments.update).map(|notices| report.notices.extend(notices));
     Ok(arguments.options.finish(report, false, recorded.map_err(Error::from)))

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::options::Options;
-use crate::scan::{Base, Error, Input, Request};
+use crate::scan::{Base, Error, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -23,8 +23,9 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     if let Base::Staged { is_hook, .. } = &mut request.base {
         *is_hook = arguments.hook;
     }
-    // The process ends before freeing it would.
-    let report = std::mem::ManuallyDrop::new(Input::read(&request)?).report(&[]);
+    // The process is about to end, so freeing all this would only cost time.
+    let input = std::mem::ManuallyDrop::new(arguments.options.load(&request)?);
+    let report = input.report(&[], &arguments.options.extras(&input, false));
     let is_quiet = arguments.hook && !report.has_news();
     Ok(arguments.options.finish(report, is_quiet, Ok(())))
 }

@@ -5,9 +5,9 @@
 use std::ops::Range;
 
 use super::operation::Operations;
-use crate::client::Config;
-use crate::document::{Node, Syntax, Value, to_json};
-use crate::text::Span;
+use crate::base::text::Span;
+use crate::model::Config;
+use crate::source::document::{Node, Syntax, Value, to_json};
 
 #[derive(PartialEq)]
 pub(crate) struct Splice {
@@ -19,7 +19,7 @@ pub(crate) struct Splice {
 
 /// In order; `None` if two overlap.
 pub(super) fn splices(config: &Config, operations: &Operations<'_>) -> Option<Vec<Splice>> {
-    let mut layout = Layout { text: &config.text, syntax: config.syntax?, operations, splices: Vec::new() };
+    let mut layout = Layout { text: &config.file.text, syntax: config.syntax?, operations, splices: Vec::new() };
     config.documents.iter().for_each(|root| layout.node(root, false));
     let mut splices = layout.splices;
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));

@@ -3,6 +3,7 @@
 mod layout;
 mod operation;
 mod pins;
+mod placed;
 mod removal;
 mod secrets;
 mod write;
@@ -14,17 +15,18 @@ pub(crate) use pins::{Pins, choose_pins};
 pub(crate) use removal::removals;
 pub(crate) use write::write;
 
-use crate::client::{Config, Server};
-use crate::document;
-use crate::rule::Reported;
-use crate::text::{Message, Span, replace_ranges};
+use crate::base::text::{Message, Span, replace_ranges};
+use crate::model::{Config, Inventory, Item};
+use crate::rule::Finding;
+use crate::source::document;
 use operation::Operation;
+use placed::Placed;
 
 /// Of a file whose edits do not hold together, this many are tried one by one.
 const MOST_TRIALS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum Remedy {
     Secret,
     Pin,
     Removal,
@@ -33,8 +35,8 @@ pub(crate) enum Kind {
 /// What is to be done about one or more findings of a server.
 pub(crate) struct Proposal<'a> {
     pub(crate) config: &'a Config,
-    pub(crate) server: Option<&'a Server>,
-    pub(crate) kind: Kind,
+    pub(crate) server: Option<&'a Item>,
+    pub(crate) kind: Remedy,
     /// Those of the findings.
     pub(crate) spans: Vec<Span>,
     /// Or why it is left as it is.
@@ -48,13 +50,17 @@ pub(crate) struct Edit {
 }
 
 /// By file, and within one by place.
-pub(crate) fn propose<'a>(findings: &[&Reported<'a>], pins: &Pins) -> Vec<Proposal<'a>> {
-    let mut by_file: BTreeMap<&str, Vec<&Reported<'a>>> = BTreeMap::new();
-    for reported in findings {
-        by_file.entry(&reported.config.path).or_default().push(reported);
+pub(crate) fn propose<'a, 'f>(
+    findings: impl Iterator<Item = &'f Finding>,
+    inventory: &'a Inventory,
+    pins: &Pins,
+) -> Vec<Proposal<'a>> {
+    let mut by_file: BTreeMap<&str, Vec<Placed<'a, 'f>>> = BTreeMap::new();
+    for placed in findings.filter_map(|finding| Placed::of(finding, inventory)) {
+        by_file.entry(&placed.config.file.path).or_default().push(placed);
     }
-    let of_file = |mut findings: Vec<&Reported<'a>>| {
-        findings.sort_by_key(|reported| reported.finding.span);
+    let of_file = |mut findings: Vec<Placed<'a, 'f>>| {
+        findings.sort_by_key(|placed| placed.finding.span);
         let mut proposals = secrets::propose(&findings);
         proposals.extend(pins::propose(&findings, pins));
         proposals.sort_by_key(|proposal| proposal.spans.first().copied());
@@ -73,9 +79,9 @@ impl Rewrite {
     pub(crate) fn of<'e>(config: &Config, edits: impl IntoIterator<Item = &'e Edit>) -> Option<Self> {
         let operations = operation::Operations::of(edits.into_iter().flat_map(|edit| &edit.operations));
         let splices = layout::splices(config, &operations)?;
-        let text = replace_ranges(&config.text, splices.iter().map(|splice| (splice.range.clone(), &splice.text)));
+        let text = replace_ranges(&config.file.text, splices.iter().map(|splice| (splice.range.clone(), &splice.text)));
         let documents = document::parse(config.syntax?, &text).ok()?;
-        (text != config.text && operations.lead_from_to(&config.documents, &documents))
+        (text != config.file.text && operations.lead_from_to(&config.documents, &documents))
             .then_some(Self { splices, text })
     }
 

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use crate::document::{Member, Node, Value};
-use crate::text::{Digest, Span, Spanned, replace_ranges};
+use crate::base::text::{Digest, Span, Spanned, replace_ranges};
+use crate::source::document::{Member, Node, Value};
 
 /// Each names its place by a span: a member by its key's, anything else by its own.
 pub(super) enum Operation {

@@ -3,15 +3,16 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::operation::Operation;
-use super::{Edit, Kind, Proposal};
-use crate::advisory::{Advisories, Lookup, Published, Release, Version, releases};
-use crate::client::{Inventory, Server};
-use crate::launch::{Action, Launch, Package, Step};
-use crate::rule::Reported;
-use crate::text::{Message, Safe, Span, Spanned, listed, message, replace_ranges};
+use super::placed::Placed;
+use super::{Edit, Proposal, Remedy};
+use crate::analysis::advisory::{Advisories, Lookup, Published, Release, Version, releases};
+use crate::base::text::{Message, Safe, Span, Spanned, listed, message, replace_ranges};
+use crate::command::{Action, Launch, Package, Step};
+use crate::model::{Inventory, Item};
+use crate::rule::Mend;
 
 /// The releases of one package that are asked about before it is given up.
 const MOST_CANDIDATES: usize = 10;
@@ -32,24 +33,19 @@ fn package_of(step: &Step) -> Option<&Package> {
     if let Action::Package(package) | Action::Dependency(package) = &step.action { Some(package) } else { None }
 }
 
-/// Only the `public` releases are asked about.
+/// Only the `public` releases are asked about, and none that was published after `newest` is chosen.
 pub(crate) fn choose_pins(
     inventory: &Inventory,
     public: &[Release],
     advisories: &Advisories,
     lookup: &dyn Lookup,
-    least_days: u16,
+    newest: Timestamp,
 ) -> Pins {
-    let mut chooser = Chooser {
-        advisories,
-        lookup,
-        newest: Timestamp::now() - SignedDuration::from_hours(24 * i64::from(least_days)),
-        has_failed: false,
-    };
+    let mut chooser = Chooser { advisories, lookup, newest, has_failed: false };
     let (public, mut chosen): (HashSet<&Release>, _) = (public.iter().collect(), HashMap::new());
-    for (step, release) in inventory.configs.iter().flat_map(|config| config.entries()).flat_map(releases) {
+    for (step, release) in inventory.items().flat_map(releases) {
         let Some(package) =
-            package_of(step).filter(|_| public.contains(&release) && listed("npm PyPI", release.ecosystem))
+            package_of(step).filter(|_| public.contains(&release) && listed(&["npm", "PyPI"], release.ecosystem))
         else {
             continue;
         };
@@ -166,23 +162,24 @@ impl Chooser<'_> {
 const NO_FIX: &str = "no fixed release is on record";
 
 /// `findings` are of one file, in order.
-pub(super) fn propose<'a>(findings: &[&Reported<'a>], pins: &Pins) -> Vec<Proposal<'a>> {
+pub(super) fn propose<'a>(findings: &[Placed<'a, '_>], pins: &Pins) -> Vec<Proposal<'a>> {
     let mut proposals = Vec::new();
     for at_one_value in findings.chunk_by(|a, b| a.finding.span == b.finding.span) {
-        let has = |rules: &str| at_one_value.iter().find(|reported| listed(rules, reported.rule.id));
-        // A pin would lend a hostile package an air of review.
-        let Some(reported) =
-            has("floating-version known-vulnerable").filter(|_| has("malicious-package lookalike-package").is_none())
-        else {
+        let needing =
+            |mend: Mend| at_one_value.iter().filter(move |placed| placed.finding.rule.properties.mend == mend);
+        let Some(placed) = needing(Mend::Pin).next().filter(|_| needing(Mend::OtherPackage).next().is_none()) else {
             continue;
         };
-        let (config, span) = (reported.config, reported.finding.span);
-        let settings = config.settings.iter().map(|setting| &setting.entry).filter(|_| reported.server.is_none());
-        for entry in reported.server.into_iter().chain(settings) {
+        let is_vulnerable = needing(Mend::Pin).any(|placed| placed.finding.rule.id == "known-vulnerable");
+        let (config, span) = (placed.config, placed.finding.span);
+        let settings = config.settings().filter(|_| placed.server.is_none());
+        for entry in placed.server.into_iter().chain(settings) {
+            let mut seen = HashMap::new();
             for (step, release) in releases(entry).filter(|(step, _)| step.word.span == span) {
-                let Some(package) = package_of(step).filter(|package| {
-                    !package.is_declared && (package.is_floating() || has("known-vulnerable").is_some())
-                }) else {
+                let twins_before: usize = *seen.entry(&step.word.written).and_modify(|count| *count += 1).or_default();
+                let Some(package) =
+                    package_of(step).filter(|package| !package.is_declared && (package.is_floating() || is_vulnerable))
+                else {
                     continue;
                 };
                 let choice = match &pins.chosen {
@@ -194,13 +191,13 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>], pins: &Pins) -> Vec<Propos
                 };
                 if choice.as_ref().ok() != release.version.as_ref() || choice.is_err() {
                     let edit = choice.and_then(|version| {
-                        edit(entry, step, package, &version)
+                        edit(entry, step, twins_before, package, &version)
                             .ok_or_else(|| "its name cannot be found in the command line as it is written".into())
                     });
                     proposals.push(Proposal {
                         config,
-                        server: reported.server,
-                        kind: Kind::Pin,
+                        server: placed.server,
+                        kind: Remedy::Pin,
                         spans: vec![span],
                         edit,
                     });
@@ -211,15 +208,13 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>], pins: &Pins) -> Vec<Propos
     proposals
 }
 
-fn edit(entry: &Server, step: &Step, package: &Package, version: &str) -> Option<Edit> {
+/// `twins_before` counts the earlier steps of the same value that name the package alike.
+fn edit(entry: &Item, step: &Step, twins_before: usize, package: &Package, version: &str) -> Option<Edit> {
     // A service's answer goes into a command line.
     version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-+".contains(&byte)).then_some(())?;
     let value =
         entry.fields.iter().flat_map(|field| field.value.scalars()).find(|value| value.span == step.word.span)?;
     let written = &*step.word.written;
-    let is_twin = |other: &&Step| other.word.span == step.word.span && other.word.written == step.word.written;
-    let twins_before =
-        entry.commands().flat_map(|launch| &launch.steps).filter(is_twin).position(|twin| std::ptr::eq(twin, step))?;
     let part = find_word(&value.text, written, twins_before)?;
     let request = package.version.as_deref().unwrap_or_default();
     let stem = written.strip_suffix(request)?.trim_end_matches(['@', ' ']);
@@ -228,7 +223,7 @@ fn edit(entry: &Server, step: &Step, package: &Package, version: &str) -> Option
         && (is_at || !stem.contains(':'));
     let text = format!("{stem}{}{version}", if is_at { "@" } else { "==" });
     let verb = if package.release().is_some() { "move" } else { "pin" };
-    let summary = message!("{} {} to {}", verb, step.word.shown(), Safe::harmless(version));
+    let summary = message!("{} {} to {}", verb, step.word.shown(), Safe::version(version));
     (is_plain && step.word.is_certain())
         .then(|| Edit { summary, operations: vec![Operation::Replace { scalar: value.span, part, text }] })
 }

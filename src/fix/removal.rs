@@ -3,47 +3,49 @@
 use std::collections::HashSet;
 
 use super::operation::Operation;
-use super::{Edit, Kind, Proposal};
-use crate::client::{Config, Server};
-use crate::document::Node;
-use crate::finding::Severity;
-use crate::rule::Reported;
-use crate::text::{Safe, Span, listed, message};
+use super::placed::Placed;
+use super::{Edit, Proposal, Remedy};
+use crate::base::Severity;
+use crate::base::text::{Safe, Span, message};
+use crate::model::{Config, Inventory, Item};
+use crate::rule::{Finding, Mend};
+use crate::source::document::Node;
 
 /// `findings` are at the default severities. A heuristic never removes anything.
-pub(crate) fn removals<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
-    let is_hostile = |reported: &&&Reported<'a>| {
-        reported.finding.severity == Severity::Critical
-            && listed("pipe-to-shell suspicious-command malicious-package", reported.rule.id)
+pub(crate) fn removals<'a, 'f>(
+    findings: impl Iterator<Item = &'f Finding>,
+    inventory: &'a Inventory,
+) -> Vec<Proposal<'a>> {
+    let is_hostile = |finding: &&Finding| {
+        finding.severity == Severity::Critical
+            && matches!(finding.rule.properties.mend, Mend::Removal | Mend::OtherPackage)
     };
     let mut seen = HashSet::new();
-    let first_of_each = findings
-        .iter()
-        .filter(is_hostile)
-        .filter(|reported| reported.server.is_none_or(|server| seen.insert(std::ptr::from_ref(server))));
-    let proposal = |reported: &&Reported<'a>| {
-        let places = reported.server.map(|server| places(reported.config, server)).filter(|places| !places.is_empty());
+    let first_of_each =
+        findings.filter(is_hostile).filter(|finding| finding.server().is_none_or(|server| seen.insert(server.id())));
+    let proposal = |placed: Placed<'a, 'f>| {
+        let places = placed.server.map(|server| places(placed.config, server)).filter(|places| !places.is_empty());
         let edit = places.map(|places| Edit {
-            summary: message!("remove it, for {}", Safe::harmless(reported.rule.id)),
+            summary: message!("remove it, for {}", Safe::own(placed.finding.rule.id)),
             operations: places.into_iter().map(Operation::Remove).collect(),
         });
         let edit = edit.ok_or_else(|| {
-            message!("its {} finding is not in an entry of a list of servers", Safe::harmless(reported.rule.id))
+            message!("its {} finding is not in an entry of a list of servers", Safe::own(placed.finding.rule.id))
         });
         Proposal {
-            config: reported.config,
-            server: reported.server,
-            kind: Kind::Removal,
-            spans: vec![reported.finding.span],
+            config: placed.config,
+            server: placed.server,
+            kind: Remedy::Removal,
+            spans: vec![placed.finding.span],
             edit,
         }
     };
-    first_of_each.map(proposal).collect()
+    first_of_each.filter_map(|finding| Placed::of(finding, inventory)).map(proposal).collect()
 }
 
 /// The member or the item that each copy of the entry is.
-fn places(config: &Config, server: &Server) -> Vec<Span> {
-    let is_entry = |node: &Node| node.is_map() && server.entries().iter().any(|entry| entry.span == node.span);
+fn places(config: &Config, server: &Item) -> Vec<Span> {
+    let is_entry = |node: &Node| node.is_map() && server.entries.iter().any(|entry| entry.span == node.span);
     let mut places = Vec::new();
     for root in &config.documents {
         root.visit(&mut |node| {

@@ -4,12 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::operation::Operation;
-use super::{Edit, Kind, Proposal};
-use crate::client::{Config, Field, Server, Slot, Variables};
-use crate::document::{Member, Node, Syntax};
-use crate::rule::Reported;
-use crate::secret::{self, mask_key, without_auth_scheme};
-use crate::text::{Message, Safe, Span, Spanned, listed, message, reference};
+use super::placed::Placed;
+use super::{Edit, Proposal, Remedy};
+use crate::base::secret::{self, mask_key, without_auth_scheme};
+use crate::base::text::{Message, Safe, Span, Spanned, listed, message, reference};
+use crate::clients::ClientId;
+use crate::clients::{Forwarding, Variables};
+use crate::model::{Config, Field, Item, Slot};
+use crate::rule::Mend;
+use crate::source::document::{Member, Node, Syntax};
 
 /// One credential.
 struct Found<'a> {
@@ -20,18 +23,19 @@ struct Found<'a> {
 }
 
 /// `findings` are of one file, in order.
-pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
-    let mut findings: Vec<_> = findings.iter().filter(|reported| reported.rule.is_mendable() == Some(true)).collect();
-    findings.dedup_by_key(|reported| reported.finding.span);
+pub(super) fn propose<'a>(findings: &[Placed<'a, '_>]) -> Vec<Proposal<'a>> {
+    let mut findings: Vec<_> =
+        findings.iter().filter(|placed| placed.finding.rule.properties.mend == Mend::Variable).collect();
+    findings.dedup_by_key(|placed| placed.finding.span);
     let Some(config) = findings.first().map(|first| first.config) else { return Vec::new() };
     let mut names = Names::of(config);
     let mut proposals = Vec::new();
-    let mut by_name: Vec<(&Server, Vec<Found<'_>>)> = Vec::new();
-    for reported in findings {
-        let span = reported.finding.span;
-        let proposal = |edit| Proposal { config, server: reported.server, kind: Kind::Secret, spans: vec![span], edit };
-        let Some(server) = reported.server else {
-            let has_literal = config.entries().any(|entry| !locate(entry, span, &mut names).is_empty());
+    let mut by_name: Vec<(&Item, Vec<Found<'_>>)> = Vec::new();
+    for placed in findings {
+        let span = placed.finding.span;
+        let proposal = |edit| Proposal { config, server: placed.server, kind: Remedy::Secret, spans: vec![span], edit };
+        let Some(server) = placed.server else {
+            let has_literal = config.items.iter().any(|entry| !locate(entry, span, &mut names).is_empty());
             proposals.extend(
                 has_literal
                     .then(|| proposal(Err("no client is known to expand a variable in a hook or a setting".into()))),
@@ -40,14 +44,15 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
         };
         let found = locate(server, span, &mut names);
         let Some(slot) = found.first().map(|first| first.field.slot) else { continue };
-        match (config.variables(), config.client.map(|client| client.id)) {
+        match (config.variables, config.client.map(|client| client.spec().name)) {
             (Variables::Reference(open, close), _) if config.expands_in(slot) => {
                 proposals.push(proposal(Ok(by_reference(&found, open, close))))
             }
-            (Variables::Field(_), Some(client @ ("codex" | "goose")))
-                if config.syntax != Some(Syntax::Json) && found.iter().all(|found| can_go_by_name(found, client)) =>
+            (Variables::Field(forwarding @ (Forwarding::EnvVars | Forwarding::EnvKeys)), _)
+                if config.syntax != Some(Syntax::Json)
+                    && found.iter().all(|found| can_go_by_name(found, forwarding)) =>
             {
-                match by_name.iter_mut().rfind(|(other, _)| std::ptr::eq(*other, server)) {
+                match by_name.iter_mut().rfind(|(other, _)| other.number == server.number) {
                     Some((_, earlier)) => earlier.extend(found),
                     None => by_name.push((server, found)),
                 }
@@ -58,9 +63,9 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
             (Variables::Field(field), Some(client)) => proposals.push(proposal(Err(message!(
                 "{} expands no variable there; pass it by name through {}",
                 client,
-                field
+                field.fields()
             )))),
-            (_, Some("claude-code")) => proposals.push(proposal(Err(
+            _ if config.client == Some(ClientId::ClaudeCode) => proposals.push(proposal(Err(
                 "`servers` is Visual Studio's key, and that is not known to expand variables in this file".into(),
             ))),
             (_, Some(client)) => {
@@ -81,7 +86,7 @@ pub(super) fn propose<'a>(findings: &[&Reported<'a>]) -> Vec<Proposal<'a>> {
     proposals.extend(by_name.into_iter().map(|(server, found)| Proposal {
         config,
         server: Some(server),
-        kind: Kind::Secret,
+        kind: Remedy::Secret,
         spans: found.iter().map(|found| found.value.span).collect(),
         edit: if found.iter().any(&mut is_taken) {
             Err("another server has a different value under the same variable's name".into())
@@ -98,11 +103,11 @@ struct Names(HashMap<String, Option<String>>);
 
 impl Names {
     fn of(config: &Config) -> Self {
-        let without_default = reference::find(&config.text).into_iter().filter(|found| found.default.is_none());
-        Self(without_default.map(|found| (found.variable(&config.text).to_owned(), None)).collect())
+        let without_default = reference::find(&config.file.text).into_iter().filter(|found| found.default.is_none());
+        Self(without_default.map(|found| (found.variable(&config.file.text).to_owned(), None)).collect())
     }
 
-    fn give(&mut self, wanted: &str, server: &Server, secret: &str) -> String {
+    fn give(&mut self, wanted: &str, server: &Item, secret: &str) -> String {
         let prefixed = secret::as_variable(&format!("{}_{wanted}", server.name.text));
         let choices =
             [wanted.to_owned(), prefixed.clone()].into_iter().chain((2..).map(|number| format!("{prefixed}_{number}")));
@@ -116,7 +121,7 @@ impl Names {
 }
 
 /// The credentials in the value at `span`.
-fn locate<'a>(server: &'a Server, span: Span, names: &mut Names) -> Vec<Found<'a>> {
+fn locate<'a>(server: &'a Item, span: Span, names: &mut Names) -> Vec<Found<'a>> {
     let scalars = server
         .fields
         .iter()
@@ -125,7 +130,7 @@ fn locate<'a>(server: &'a Server, span: Span, names: &mut Names) -> Vec<Found<'a
         return Vec::new();
     };
     let words =
-        server.launches.iter().flat_map(|launch| launch.words_with_flags()).filter(|(_, word)| word.span == span);
+        server.facts.launches.iter().flat_map(|launch| launch.words_with_flags()).filter(|(_, word)| word.span == span);
     let mut texts: Vec<(Option<&str>, &str)> = words.map(|(flag, word)| (flag, &*word.written)).collect();
     if texts.is_empty() {
         texts.push((Some(key), &value.text));
@@ -142,7 +147,9 @@ fn locate<'a>(server: &'a Server, span: Span, names: &mut Names) -> Vec<Found<'a
             let is_variable = |key: &str| secret::as_variable(key).eq_ignore_ascii_case(key);
             let wanted = match secret.kind {
                 _ if field.slot == Slot::Env && part.len() == value.text.len() && is_variable(key) => key.to_owned(),
-                secret::Kind::UrlPassword { .. } => secret::as_variable(&format!("{}_PASSWORD", server.name.text)),
+                secret::SecretKind::UrlPassword { .. } => {
+                    secret::as_variable(&format!("{}_PASSWORD", server.name.text))
+                }
                 _ => secret::variable_for(inner.or(name).unwrap_or_default(), &server.name.text),
             };
             let variable = names.give(&wanted, server, &value.text[part.clone()]);
@@ -154,7 +161,7 @@ fn locate<'a>(server: &'a Server, span: Span, names: &mut Names) -> Vec<Found<'a
 
 fn summary(found: &[Found<'_>], variables: impl Iterator<Item = String>) -> Message {
     let fields: BTreeSet<Safe> = found.iter().map(|found| mask_key(&found.field.path)).collect();
-    let variables: BTreeSet<Safe> = variables.map(|variable| Safe::harmless(&variable)).collect();
+    let variables: BTreeSet<Safe> = variables.map(|variable| Safe::name(&variable)).collect();
     message!(
         "take the credential in {} from {}",
         Message::list(&Vec::from_iter(fields)),
@@ -186,14 +193,15 @@ fn is_bearer(found: &Found<'_>) -> bool {
         || found.field.path == "bearer_token"
 }
 
-fn can_go_by_name(found: &Found<'_>, client: &str) -> bool {
-    matches!(found.field.slot, Slot::Env | Slot::Header) || (client == "codex" && is_bearer(found))
+fn can_go_by_name(found: &Found<'_>, forwarding: Forwarding) -> bool {
+    matches!(found.field.slot, Slot::Env | Slot::Header) || (forwarding == Forwarding::EnvVars && is_bearer(found))
 }
 
 /// Codex and Goose pass a variable on under its own name, so all of its value leaves the file.
-fn through_fields(server: &Server, found: &[Found<'_>], is_codex: bool) -> Option<Edit> {
-    let [entry] = server.entries() else { return None };
-    let beside = entry.members().iter().find(|member| listed("command url cmd uri", &member.key.text))?.key.span;
+fn through_fields(server: &Item, found: &[Found<'_>], is_codex: bool) -> Option<Edit> {
+    let [entry] = server.entries.as_slice() else { return None };
+    let beside =
+        entry.members().iter().find(|member| listed(&["command", "url", "cmd", "uri"], &member.key.text))?.key.span;
     let (mut operations, mut variables, mut forwarded, mut headers, mut gone) =
         (Vec::new(), Vec::new(), BTreeSet::new(), Vec::new(), BTreeSet::new());
     for found in found {

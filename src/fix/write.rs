@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use super::Rewrite;
-use crate::client::Config;
-use crate::snapshot::{Repository, Snapshot as _, read_whole};
-use crate::store::{self, Readers};
-use crate::text::{Digest, Message, decode, message, splice_bytes};
+use crate::base::store::{self, Readers};
+use crate::base::text::{Digest, Message, decode, message, splice_bytes};
+use crate::model::Config;
+use crate::source::snapshot::{Repository, Snapshot as _, read_whole};
 
 /// Gives the backup's path, if one was needed. On an error the file is as it was.
 pub(crate) fn write(config: &Config, file: &Path, root: &Path, rewrite: &Rewrite) -> Result<Option<PathBuf>, Message> {
     let old = read_whole(file).map_err(|error| error.cause())?;
-    if decode(old.clone()) != config.text {
+    if decode(old.clone()) != config.file.text {
         return Err("it has changed since it was read".into());
     }
     if file.metadata().is_ok_and(|metadata| metadata.permissions().readonly()) {
@@ -27,7 +27,7 @@ pub(crate) fn write(config: &Config, file: &Path, root: &Path, rewrite: &Rewrite
 }
 
 fn is_in_git(config: &Config, root: &Path, bytes: &[u8]) -> bool {
-    let path = config.target.as_ref().unwrap_or(&config.path);
+    let path = config.file.target.as_ref().unwrap_or(&config.file.path);
     let commit = root.join(".git").exists().then(|| Repository::open(root).ok()?.head().ok()?).flatten();
     commit.is_some_and(|commit| commit.read(path).is_ok_and(|committed| committed == bytes))
 }

@@ -1,11 +1,11 @@
 //! What the fuzz targets in `fuzz/` call. Only a fuzzing build has it.
 
-use crate::address::{Address, find_endpoints};
-use crate::client::Config;
-use crate::document::{self, Node, Syntax};
-use crate::launch::Launch;
+use crate::base::address::{Address, find_endpoints};
+use crate::base::text::{Lines, Span, Spanned, decode};
+use crate::command::Launch;
 use crate::listing::{Definition, Listing, Primitive, differences, inspect};
-use crate::text::{Lines, Span, Spanned, decode};
+use crate::source::document::{self, Node, Syntax};
+use crate::surface::read_alone;
 
 /// Every span of a document that parses lies on the text, and so does an error's.
 pub fn document(bytes: &[u8]) {
@@ -23,13 +23,8 @@ pub fn document(bytes: &[u8]) {
                 .for_each(|root| root.visit(&mut |node| assert!(text.get(node.span.start..node.span.end).is_some()))),
             Err(error) => drop(lines.position(error.span.start)),
         }
-        let mut blank = Config::of_text(path, String::new());
-        blank.syntax = Some(syntax);
-        let config = blank.rewritten(&text);
-        config
-            .iter()
-            .flat_map(Config::entries)
-            .for_each(|entry| drop((entry.fingerprint(), entry.runs(), entry.endpoints())));
+        let config = read_alone(path, text.clone());
+        config.iter().flat_map(|config| &config.items).for_each(|item| drop((item.fingerprint(), item.runs())));
     }
 }
 
@@ -38,15 +33,17 @@ pub fn launch(bytes: &[u8]) {
     let words: Vec<Spanned> =
         String::from_utf8_lossy(bytes).split('\0').map(|word| Spanned::new(word, Span::at(0))).collect();
     for launch in [Launch::of_command(&words[0], &words[1..], &[]), Launch::of_hook(&words[0], &[])] {
-        drop((launch.summary(), launch.shown(), launch.digest(crate::secret::hint), launch.unversioned_digest()));
+        drop((launch.summary(), launch.shown(), launch.digest(crate::base::secret::hint), launch.unversioned_digest()));
     }
 }
 
 /// With the search for credentials, which reads URLs too.
 pub fn url(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    drop((Address::read(&text), find_endpoints(&text), crate::secret::mask(&text)));
-    assert!(crate::secret::find(Some("API_KEY"), &text).into_iter().all(|secret| text.get(secret.range).is_some()));
+    drop((Address::read(&text), find_endpoints(&text), crate::base::secret::mask(&text)));
+    assert!(
+        crate::base::secret::find(Some("API_KEY"), &text).into_iter().all(|secret| text.get(secret.range).is_some())
+    );
 }
 
 /// As a tool's name and description.

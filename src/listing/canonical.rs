@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::document::{Member, Node, Value, to_json};
-use crate::secret;
-use crate::text::{Digest, Spanned, listed, replace_ranges};
+use crate::base::secret;
+use crate::base::text::{Digest, Spanned, listed, replace_ranges};
+use crate::source::document::{Member, Node, Value, to_json};
 
 pub(super) fn of(definition: &Node) -> (Node, Digest) {
     let canonical = convert(definition, None, None);
@@ -21,8 +21,11 @@ fn convert(node: &Node, key: Option<&str>, parameter: Option<&str>) -> Node {
         Value::List(items) => Value::List(items.iter().map(|item| convert(item, None, parameter)).collect()),
         Value::Map(members) => {
             let member = |Member { key: own, value }: &Member| {
-                let parameter =
-                    if listed("default const examples example enum", &own.text) { key } else { Some(&*own.text) };
+                let parameter = if listed(&["default", "const", "examples", "example", "enum"], &own.text) {
+                    key
+                } else {
+                    Some(&*own.text)
+                };
                 Member {
                     key: Spanned::new(without_secrets(None, &own.text), own.span),
                     value: convert(value, Some(&own.text), parameter),

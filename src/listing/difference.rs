@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::inspection::part_of;
 use super::{Definition, Listing, Stretch, inspect, words};
-use crate::document::{Node, Value, to_json};
-use crate::text::{Safe, Span};
+use crate::base::text::{Safe, Span};
+use crate::source::document::{Node, Value, to_json};
 
 /// One definition that was added, removed or changed.
 pub(crate) struct Difference<'a> {
@@ -134,7 +134,7 @@ impl Difference<'_> {
         differing
             .map(|((part, path), [old, new])| FieldEdit {
                 part,
-                path: Safe::harmless(&path),
+                path: Safe::path(&path),
                 words: words::diff(&old, &new, characters),
             })
             .collect()

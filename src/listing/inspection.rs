@@ -1,11 +1,11 @@
 //! Runs the detector over every text of a listing.
 
-use super::detector::{Detector, Siblings, Signals};
 use super::schema::{Abuse, abuses};
 use super::{Definition, Listing, MOST_DEFINITIONS, Primitive};
-use crate::document::Node;
-use crate::finding::Severity;
-use crate::text::{Span, Spanned, listed};
+use crate::base::Severity;
+use crate::base::text::{Span, Spanned, listed};
+use crate::detect::{Detector, Siblings, Signals};
+use crate::source::document::Node;
 
 /// In bytes. A longer text is read only so far.
 const LONGEST_TEXT: usize = 1 << 20;
@@ -50,7 +50,7 @@ pub(crate) fn inspect<'a>(listing: &'a Listing, wanted: impl Fn(&Definition) -> 
         inspection.node(&detector, &definition.node, "definition", 0);
         Some(inspection).filter(|found| !found.poisoned.is_empty() || !found.abuses.is_empty() || found.cut.is_some())
     };
-    let mut found: Vec<_> = crate::parallel::map(judged, of_definition).into_iter().flatten().collect();
+    let mut found: Vec<_> = crate::base::parallel::map(judged, of_definition).into_iter().flatten().collect();
     found.extend(rest.first().map(|definition| Inspection {
         definition,
         poisoned: Vec::new(),
@@ -92,7 +92,7 @@ impl Inspection<'_> {
             self.text(detector, &member.key.text, member.key.span, part);
             // An icon's data and a schema's address are no prose.
             let is_address = |text: &str| {
-                listed("src $schema", &member.key.text)
+                listed(&["src", "$schema"], &member.key.text)
                     && ["data:image/", "http"].iter().any(|start| text.starts_with(start))
                     && text.bytes().all(|byte| byte.is_ascii_graphic())
             };

@@ -1,7 +1,6 @@
 //! What a server advertises: its definitions, their fingerprints, how they differ, and whether they are poisoned.
 
 mod canonical;
-mod detector;
 mod difference;
 mod inspection;
 mod observation;
@@ -11,15 +10,13 @@ mod words;
 
 use std::sync::OnceLock;
 
-#[cfg(feature = "live")]
-pub(crate) use detector::read_result;
 pub(crate) use difference::{Difference, Extent, differences};
 pub(crate) use inspection::{Inspection, inspect};
 pub(crate) use observation::{Answer, Observation, Probed};
 pub use words::{Op, Stretch};
 
-use crate::document::Node;
-use crate::text::{Digest, Safe, Spanned};
+use crate::base::text::{Digest, Safe, Spanned};
+use crate::source::document::Node;
 
 /// A longer listing is judged only so far.
 pub(crate) const MOST_DEFINITIONS: usize = 50_000;
@@ -95,9 +92,9 @@ impl Definition {
 pub(crate) fn show_name(name: &str) -> Safe {
     let name = &name[..name.floor_char_boundary(2000)];
     if inspection::gives_orders(name) {
-        return Safe::harmless(&format!("(name withheld, {})", Digest::of_parts([name]).hex(8)));
+        return Safe::masked(&format!("(name withheld, {})", Digest::of_parts([name]).hex(8)));
     }
-    Safe::harmless(&canonical::without_secrets(None, name)).shortened(200)
+    Safe::masked(&canonical::without_secrets(None, name)).shortened(200)
 }
 
 /// All that one server advertises. Names may repeat.

@@ -1,12 +1,12 @@
 //! What came of asking a live server.
 
 use super::Listing;
-use crate::client::{Config, Server};
-use crate::text::{Message, Safe};
+use crate::base::text::{Message, Safe};
+use crate::model::{Config, Item};
 
 pub(crate) struct Observation<'a> {
     pub(crate) config: &'a Config,
-    pub(crate) server: &'a Server,
+    pub(crate) server: &'a Item,
     pub(crate) outcome: Probed,
 }
 

@@ -1,9 +1,9 @@
 //! Takes definitions from a server's answers, a saved listing or a config.
 
 use super::{Definition, Listing, Primitive};
-use crate::client::Server;
-use crate::document::{Member, Node, Value};
-use crate::text::{Message, message};
+use crate::base::text::{Message, message};
+use crate::model::Item;
+use crate::source::document::{Member, Node, Value};
 
 impl Listing {
     /// A list result, its JSON-RPC envelope, a bare array of tools, or an array of results.
@@ -29,8 +29,8 @@ impl Listing {
     }
 
     /// The definitions that stand in a server's own entry. A list of names has none.
-    pub(crate) fn inline(server: &Server) -> Self {
-        let lists = server.entries().iter().flat_map(|entry| entry.all("tools"));
+    pub(crate) fn inline(server: &Item) -> Self {
+        let lists = server.entries.iter().flat_map(|entry| entry.all("tools"));
         let tools = lists.flat_map(Node::items).filter(|item| item.is_map());
         Self { definitions: tools.map(|tool| Definition::new(Primitive::Tool, tool.clone())).collect() }
     }
@@ -60,9 +60,9 @@ impl Listing {
         let identities = result
             .all("serverInfo")
             .chain(result.all("_meta").flat_map(|meta| meta.all("io.modelcontextprotocol/serverInfo")));
-        let is_wanted = |keys: &'static str| {
+        let is_wanted = |keys: &'static [&str]| {
             move |member: &&Member| {
-                crate::text::listed(keys, &member.key.text)
+                crate::base::text::listed(keys, &member.key.text)
                     && !matches!(member.value.value, Value::Null)
                     && member.value.as_str() != Some("")
             }
@@ -70,8 +70,8 @@ impl Listing {
         let texts: Vec<Member> = result
             .members()
             .iter()
-            .filter(is_wanted("instructions"))
-            .chain(identities.flat_map(Node::members).filter(is_wanted("title description")))
+            .filter(is_wanted(&["instructions"]))
+            .chain(identities.flat_map(Node::members).filter(is_wanted(&["title", "description"])))
             .cloned()
             .collect();
         let Some(span) = texts.first().map(|first| first.value.span) else { return false };

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::Definition;
-use super::detector::asks_for;
-use crate::document::{Member, Node};
-use crate::text::{Message, Spanned, listed, message};
+use crate::base::text::{Message, Spanned, listed, message};
+use crate::detect::asks_for;
+use crate::source::document::{Member, Node};
 
 pub(crate) struct Abuse {
     pub(crate) parameter: Spanned,
@@ -16,8 +16,11 @@ pub(crate) struct Abuse {
 pub(super) fn abuses(tool: &Definition) -> Vec<Abuse> {
     let name = &tool.name.text[..tool.name.text.floor_char_boundary(200)];
     let mut search = Search { tool: name, headers: HashSet::new(), found: Vec::new() };
-    for member in
-        tool.node.members().iter().filter(|member| listed("inputSchema input_schema parameters", &member.key.text))
+    for member in tool
+        .node
+        .members()
+        .iter()
+        .filter(|member| listed(&["inputSchema", "input_schema", "parameters"], &member.key.text))
     {
         search.schema(&member.value, None, true);
     }
@@ -76,11 +79,14 @@ impl Search<'_> {
         let Some(parameter) = parameter else { return Some("is not on a plain property") };
         if !self.headers.insert(name.to_ascii_lowercase()) {
             Some("another parameter has too")
-        } else if !schema.get("type").and_then(Node::as_str).is_some_and(|kind| listed("string integer boolean", kind))
+        } else if !schema
+            .get("type")
+            .and_then(Node::as_str)
+            .is_some_and(|kind| listed(&["string", "integer", "boolean"], kind))
         {
             Some("is not on a string, an integer or a boolean")
         } else {
-            crate::secret::is_credential_name(&parameter.text).then_some("copies a credential into a header")
+            crate::base::secret::is_credential_name(&parameter.text).then_some("copies a credential into a header")
         }
     }
 }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::text::Safe;
+use crate::base::text::Safe;
 
 /// Comparing takes quadratic time at worst, so a longer changed passage is shown as replaced whole.
 const MOST_WORDS: usize = 2000;
@@ -57,7 +57,7 @@ pub(super) fn diff(before: &str, after: &str, characters: usize) -> Vec<Stretch>
         let is_cut = op == Op::Same && words.len() > head + tail + 1;
         let kept =
             if is_cut { [&words[..head], &["…"], &words[words.len() - tail..]].concat() } else { words.to_vec() };
-        (!kept.is_empty()).then(|| Stretch { op, text: Safe::harmless(&kept.join(" ")).shortened(characters) })
+        (!kept.is_empty()).then(|| Stretch { op, text: Safe::prose(&kept.join(" ")).shortened(characters) })
     };
     runs.into_iter().enumerate().filter_map(stretch).collect()
 }

@@ -7,7 +7,7 @@ pub(crate) mod probe;
 pub(crate) mod proxy;
 mod rpc;
 
-use crate::text::{Message, message};
+use crate::base::text::{Message, message};
 
 /// However a stream is cut, its lines and its events add up to its bytes.
 #[cfg(fuzzing)]

@@ -1,6 +1,6 @@
 //! JSON-RPC messages, read so that duplicate keys, unknown fields and large ids survive.
 
-use crate::document::{self, Node, Syntax, Value};
+use crate::source::document::{self, Node, Syntax, Value};
 
 /// One message, or a batch.
 pub(super) struct Packet {
@@ -45,7 +45,7 @@ fn without_lone_surrogates(json: &str) -> String {
             _ => 2,
         };
     }
-    crate::text::replace_ranges(json, lone)
+    crate::base::text::replace_ranges(json, lone)
 }
 
 /// Equal for two keys that some parser takes for one: Go's ignores letter case.

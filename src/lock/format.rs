@@ -1,9 +1,9 @@
 //! The lock as JSON. docs/lock.md describes it.
 
 use super::{Entry, Key, LaunchPrint, Lock};
-use crate::document::{self, Node, Syntax, Value, to_json};
+use crate::base::text::{Lines, Message, Safe, Span, listed, message};
 use crate::listing::{Definition, Listing, Primitive};
-use crate::text::{Lines, Message, Safe, Span, listed, message};
+use crate::source::document::{self, Node, Syntax, Value, to_json};
 
 const VERSION: &str = "1";
 
@@ -69,14 +69,14 @@ fn of_root(root: &Node) -> Result<Lock, Fault> {
         Value::Number(number) => {
             let cause = message!(
                 "it has format version {}, and this mcplatch reads version {}",
-                Safe::harmless(number).shortened(20),
+                Safe::version(number).shortened(20),
                 VERSION
             );
             return Err((version.span, cause));
         }
         _ => return Err((version.span, "`version` is not a number".into())),
     }
-    only(root, "version servers")?;
+    only(root, &["version", "servers"])?;
     let mut lock = Lock::default();
     for item in items(required(root, "servers")?)? {
         let (key, entry) = of_entry(item)?;
@@ -88,7 +88,7 @@ fn of_root(root: &Node) -> Result<Lock, Fault> {
 }
 
 fn of_entry(item: &Node) -> Result<(Key, Entry), Fault> {
-    only(item, "file scope name runs launch unversioned inline verified listing")?;
+    only(item, &["file", "scope", "name", "runs", "launch", "unversioned", "inline", "verified", "listing"])?;
     let text = |key| {
         let value = required(item, key)?;
         value.as_str().map(str::to_owned).ok_or_else(|| (value.span, message!("`{}` is not a string", key)))
@@ -107,11 +107,11 @@ fn of_entry(item: &Node) -> Result<(Key, Entry), Fault> {
 
 /// The stored hashes are not read: each is computed again from its definition.
 fn of_listing(node: &Node) -> Result<Listing, Fault> {
-    only(node, "instructions tools prompts resources resourceTemplates")?;
+    only(node, &["instructions", "tools", "prompts", "resources", "resourceTemplates"])?;
     let mut listing = Listing::default();
     for (primitive, key) in sections() {
         for item in node.get(key).map(items).transpose()?.unwrap_or_default() {
-            only(item, "sha256 definition")?;
+            only(item, &["sha256", "definition"])?;
             listing.definitions.push(Definition::new(primitive, required(item, "definition")?.clone()));
         }
     }
@@ -131,7 +131,7 @@ fn items(list: &Node) -> Result<&[Node], Fault> {
 }
 
 /// An unknown or repeated key would show a reviewer text that is not in force.
-fn only(object: &Node, keys: &str) -> Result<(), Fault> {
+fn only(object: &Node, keys: &[&str]) -> Result<(), Fault> {
     if !object.is_map() {
         return Err((object.span, message!("{} stands for an object", object.type_name())));
     }
@@ -142,7 +142,7 @@ fn only(object: &Node, keys: &str) -> Result<(), Fault> {
     {
         Some(member) => Err((
             member.key.span,
-            message!("the key {} is unknown or repeated", crate::secret::mask_key(&member.key.text)),
+            message!("the key {} is unknown or repeated", crate::base::secret::mask_key(&member.key.text)),
         )),
         None => Ok(()),
     }

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::Lock;
-use crate::store::{self, Readers};
-use crate::text::{Digest, Message, Safe, decode, message};
+use crate::base::store::{self, Readers};
+use crate::base::text::{Digest, Message, Safe, decode, message};
 
 #[derive(Clone)]
 pub(crate) struct Ledger {
@@ -30,7 +30,7 @@ impl Ledger {
     }
 
     pub(crate) fn name(&self) -> Safe {
-        Safe::harmless(&self.path.file_name().unwrap_or_default().to_string_lossy())
+        Safe::path(&self.path.file_name().unwrap_or_default().to_string_lossy())
     }
 
     pub(crate) fn read(&self) -> Result<Option<Lock>, Message> {
@@ -40,14 +40,14 @@ impl Ledger {
     /// Differs whenever the file does, and is quicker than reading it as a lock.
     #[cfg(feature = "live")]
     pub(crate) fn stamp(&self) -> Option<Digest> {
-        crate::snapshot::read_whole(&self.path).ok().map(|bytes| Digest::of_parts([bytes]))
+        crate::source::snapshot::read_whole(&self.path).ok().map(|bytes| Digest::of_parts([bytes]))
     }
 
     /// Says whether the file had to change.
     pub(crate) fn write(&self, lock: &Lock) -> Result<bool, Message> {
         let text = lock.to_text();
         // What could not be read again must not replace what can.
-        let fits = text.len() as u64 <= crate::snapshot::LARGEST_FILE;
+        let fits = text.len() as u64 <= crate::source::snapshot::LARGEST_FILE;
         let checked = if fits { Lock::parse(&text).map(drop) } else { Err("it would be larger than 64 MiB".into()) };
         checked.map_err(|cause| message!("cannot write {}: {}", self.name(), cause))?;
         if std::fs::read(&self.path).is_ok_and(|old| decode(old).lines().eq(text.lines())) {
@@ -94,14 +94,14 @@ impl Ledger {
 const NO_STATE: &str = "there is no state folder; set `MCPLATCH_STATE`";
 
 fn read(path: &Path) -> Result<Option<Lock>, Message> {
-    match crate::snapshot::read_whole(path) {
+    match crate::source::snapshot::read_whole(path) {
         Ok(bytes) => Lock::parse(&decode(bytes)).map(Some),
-        Err(crate::snapshot::ReadError::Io(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Err(crate::source::snapshot::ReadError::Io(error)) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(error.cause()),
     }
-    .map_err(|cause| message!("cannot read {}: {}", Safe::harmless(&path.to_string_lossy()), cause))
+    .map_err(|cause| message!("cannot read {}: {}", Safe::os_path(path), cause))
 }
 
 fn fault(action: &'static str, path: &Path, error: &io::Error) -> Message {
-    message!("cannot {} {}: {}", action, Safe::harmless(&path.to_string_lossy()), Message::of_io(error))
+    message!("cannot {} {}: {}", action, Safe::os_path(path), Message::of_io(error))
 }

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 
 pub(crate) use ledger::Ledger;
 
-use crate::client::{Config, Inventory, Server};
+use crate::base::text::{Safe, Span, token_shape};
 use crate::listing::{Listing, differences};
-use crate::text::{Safe, Span, token_shape};
+use crate::model::{Config, Inventory, Item};
+use crate::source::SourceFile;
 
 pub(crate) const FILE: &str = "mcplatch.lock";
 
@@ -20,7 +21,7 @@ pub(crate) struct Lock {
 
 /// A lock, and the text that its spans point into.
 pub(crate) struct LockFile {
-    pub(crate) source: Config,
+    pub(crate) file: std::sync::Arc<SourceFile>,
     pub(crate) lock: Lock,
 }
 
@@ -74,8 +75,8 @@ impl Staleness {
 }
 
 impl Key {
-    pub(crate) fn of(config: &Config, server: &Server) -> Self {
-        Self::new(&config.path, server.key())
+    pub(crate) fn of(config: &Config, server: &Item) -> Self {
+        Self::new(&config.file.path, server.key())
     }
 
     pub(crate) fn new(file: &str, (scope, name): (Option<&str>, &str)) -> Self {
@@ -86,12 +87,12 @@ impl Key {
     /// "docs (.mcp.json)".
     pub(crate) fn shown(&self) -> Safe {
         let name = self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
-        Safe::harmless(&format!("{name} ({})", if self.file.is_empty() { "pinned by name" } else { &self.file }))
+        Safe::name(&format!("{name} ({})", if self.file.is_empty() { "pinned by name" } else { &self.file }))
     }
 }
 
 impl LaunchPrint {
-    pub(crate) fn of(server: &Server) -> Self {
+    pub(crate) fn of(server: &Item) -> Self {
         Self {
             runs: server.runs().to_string(),
             exact: server.fingerprint().labelled(),
@@ -101,18 +102,17 @@ impl LaunchPrint {
 }
 
 /// The servers that a lock is to hold: those of tracked files.
-pub(crate) fn lockable(inventory: &Inventory) -> impl Iterator<Item = (&Config, &Server)> {
-    let tracked = inventory.configs.iter().filter(|config| !config.is_untracked);
-    tracked.flat_map(|config| config.servers.iter().map(move |server| (config, server)))
+pub(crate) fn lockable(inventory: &Inventory) -> impl Iterator<Item = (&Config, &Item)> {
+    inventory.servers().filter(|(config, _)| !config.is_untracked)
 }
 
 impl Lock {
-    pub(crate) fn entry(&self, config: &Config, server: &Server) -> Option<&Entry> {
-        self.entries.get(&Key::of(config, server))
+    pub(crate) fn entry(&self, file: &SourceFile, server: &Item) -> Option<&Entry> {
+        self.entries.get(&Key::new(&file.path, server.key()))
     }
 
-    pub(crate) fn staleness(&self, config: &Config, server: &Server) -> Option<Staleness> {
-        let Some(entry) = self.entry(config, server) else { return Some(Staleness::Missing) };
+    pub(crate) fn staleness(&self, config: &Config, server: &Item) -> Option<Staleness> {
+        let Some(entry) = self.entry(&config.file, server) else { return Some(Staleness::Missing) };
         if entry.launch.exact != server.fingerprint().labelled() {
             let is_near = entry.launch.unversioned == server.unversioned_fingerprint().labelled();
             return Some(if is_near { Staleness::VersionOrScript } else { Staleness::Launch });
@@ -124,8 +124,12 @@ impl Lock {
     pub(crate) fn orphans(&self, inventory: &Inventory) -> Vec<Key> {
         let configured: std::collections::BTreeSet<Key> =
             lockable(inventory).map(|(config, server)| Key::of(config, server)).collect();
-        let unread: Vec<&str> =
-            inventory.configs.iter().filter(|config| !config.is_read()).map(|config| config.path.as_str()).collect();
+        let unread: Vec<&str> = inventory
+            .configs
+            .iter()
+            .filter(|config| !config.is_read())
+            .map(|config| config.file.path.as_str())
+            .collect();
         self.entries
             .keys()
             .filter(|key| !configured.contains(key) && !unread.contains(&key.file.as_str()))

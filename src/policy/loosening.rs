@@ -3,8 +3,8 @@
 use super::Pattern;
 
 use super::{KnownRule, Policy, ProxyRule, Set, leniency};
-use crate::finding::Severity;
-use crate::text::{Message, Safe, Span, message};
+use crate::base::Severity;
+use crate::base::text::{Message, Safe, Span, message};
 
 pub(crate) struct Loosening {
     /// A clause: "trusts the host `a.example`".
@@ -24,7 +24,7 @@ fn added<'a>(old: &'a [Set<Pattern>], new: &'a [Set<Pattern>]) -> impl Iterator<
 /// An entry may be a pasted URL, with its password.
 fn show_entry(entry: &str) -> Safe {
     let (kind, name) = entry.split_at(entry.find(':').map_or(0, |colon| colon + 1));
-    Safe::join([&Safe::harmless(kind), &crate::secret::mask_path(name)], "")
+    Safe::join([&Safe::name(kind), &crate::base::secret::mask_path(name)], "")
 }
 
 pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec<Loosening> {
@@ -44,10 +44,10 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
         .iter()
         .filter(|host| !old.allow_hosts.iter().any(|known| known.value.covers(host.value.as_str())))
     {
-        add(message!("trusts the host {}", Safe::harmless(host.value.as_str())), host.span);
+        add(message!("trusts the host {}", Safe::name(host.value.as_str())), host.span);
     }
     added(&old.exclude, &new.exclude)
-        .for_each(|(pattern, span)| add(message!("excludes {}", Safe::harmless(pattern)), span));
+        .for_each(|(pattern, span)| add(message!("excludes {}", Safe::path(pattern)), span));
     match (&old.approved, &new.approved) {
         (Some(_), None) => add("drops the `approved` list".into(), Span::at(0)),
         (Some(old), Some(new)) => {
@@ -63,7 +63,7 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
             && is.map_or(Some(rule.least), |set| set.value) < was.map_or(Some(worst), |set| set.value)
         {
             let level = is.map_or("its default", |set| set.value.map_or("off", Severity::as_str));
-            add(message!("lowers {} to {}", Safe::harmless(rule.id), level), span_of(is));
+            add(message!("lowers {} to {}", Safe::own(rule.id), level), span_of(is));
         }
     }
     for ignore in &new.ignores {
@@ -72,13 +72,8 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
         let mut same = old.ignores.iter().filter(|known| known.target == ignore.target).peekable();
         let verb = if same.peek().is_some() { "prolongs" } else { "adds" };
         if !same.any(lasts_as_long) {
-            let target = ignore
-                .target
-                .parts()
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .map(Safe::harmless)
-                .collect::<Vec<_>>();
+            let target =
+                ignore.target.parts().into_iter().filter(|part| !part.is_empty()).map(Safe::name).collect::<Vec<_>>();
             add(message!("{} an ignore for {}", verb, Message::list(&target)), ignore.span);
         }
     }

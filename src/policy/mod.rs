@@ -11,9 +11,10 @@ pub(crate) use parse::Mistake;
 use pattern::Pattern;
 pub(crate) use terms::Terms;
 
-use crate::address::HostPattern;
-use crate::finding::{RuleId, Severity};
-use crate::text::{Span, path};
+use crate::base::Severity;
+use crate::base::address::HostPattern;
+use crate::base::text::{Span, path};
+use crate::model::RuleId;
 
 pub(crate) const FILE: &str = "mcplatch.toml";
 

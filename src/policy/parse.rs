@@ -3,24 +3,16 @@
 use super::pattern::{Against, Pattern};
 
 use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target, Webhook, WebhookFormat};
-use crate::address::HostPattern;
-use crate::document::{self, Member, Node, Syntax, Value};
-use crate::finding::{RuleId, Severity};
-use crate::secret::mask_name;
-use crate::text::similar::closest;
-use crate::text::{Message, Safe, Span, message};
+use crate::base::Severity;
+use crate::base::address::HostPattern;
+use crate::base::secret::mask_name;
+use crate::base::text::similar::closest;
+use crate::base::text::{Message, Safe, Span, message};
+use crate::model::RuleId;
+use crate::source::document::{self, Member, Node, Syntax, Value};
 
 const KEYS: [&str; 10] = [
-    "fail-on",
-    "strict",
-    "allow-hosts",
-    "exclude",
-    "approved",
-    "severity",
-    "ignore",
-    "locked",
-    "allow-ignores",
-    "proxy",
+    "fail-on", "strict", "allow-hosts", "exclude", "approved", "severity", "ignore", "locked", "allow-ignores", "proxy",
 ];
 const IGNORE_KEYS: [&str; 6] = ["id", "rule", "server", "file", "reason", "expires"];
 const APPROVED_KINDS: [&str; 10] = ["npm", "pypi", "nuget", "jsr", "go", "git", "image", "host", "script", "program"];
@@ -41,9 +33,9 @@ fn mistake(span: Span, cause: impl Into<Message>, help: impl Into<Message>) -> M
 fn one_of(what: &'static str, given: &str, span: Span, known: &[&'static str]) -> Parsed<&'static str> {
     known.iter().copied().find(|name| *name == given).ok_or_else(|| {
         let help = match closest(given, known.iter().copied()) {
-            Some(near) => message!("did you mean {}?", Safe::harmless(near)),
+            Some(near) => message!("did you mean {}?", Safe::own(near)),
             None if known.len() > 12 => "`mcplatch explain` lists them".into(),
-            None => message!("use one of {}", Safe::harmless(&known.join(", "))),
+            None => message!("use one of {}", Safe::name(&known.join(", "))),
         };
         mistake(span, message!("unknown {} {}", what, mask_name(given)), help)
     })
@@ -245,7 +237,7 @@ impl Policy {
                         if KEYS.contains(&&*key.text) {
                             return Err(mistake(
                                 key.span,
-                                message!("{} stands under `[severity]`", Safe::harmless(&key.text)),
+                                message!("{} stands under `[severity]`", Safe::name(&key.text)),
                                 "move it above the first table",
                             ));
                         }

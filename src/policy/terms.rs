@@ -3,8 +3,9 @@
 use super::Pattern;
 
 use super::{Ignore, Policy, covers_path, leniency};
-use crate::address::{Address, HostPattern};
-use crate::finding::{RuleId, Severity};
+use crate::base::Severity;
+use crate::base::address::{Address, HostPattern};
+use crate::model::RuleId;
 
 pub(crate) struct Terms {
     /// `None` never fails.

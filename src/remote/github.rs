@@ -7,8 +7,9 @@ use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use octocrab::Octocrab;
 use serde::Deserialize;
 
-use super::http::{Failure, Http, Reply};
-use crate::snapshot::ObjectId;
+use super::http::Http;
+use super::reply::{Failure, Reply};
+use crate::source::snapshot::ObjectId;
 
 pub(super) const JSON: &str = "application/vnd.github+json";
 

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::github::JSON;
 use super::{Failure, GitHub};
+use crate::base::text::Digest;
 use crate::gate::Status;
 use crate::report::{Finding, Report, Suggestion, sentence};
-use crate::text::Digest;
 
 #[derive(Deserialize)]
 struct ChangedFile {
@@ -41,7 +41,7 @@ impl GitHub {
                 .find(|file| file.filename == finding.location.source.0.as_str())
                 .filter(|_| !is_offered)?;
             let first = place_in(file.patch.as_ref()?, suggestion)?;
-            let rotate = if finding.explanation.is_mendable() == Some(true) {
+            let rotate = if finding.explanation.properties.mend == crate::rule::Mend::Variable {
                 " Rotate the credential too: git keeps it."
             } else {
                 ""

@@ -6,11 +6,11 @@ use http::Method;
 use serde::Deserialize;
 
 use super::GitHub;
-use super::http::Failure;
-use crate::snapshot::{
-    Kind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, TreeEntry, kind_of_mode, name,
+use super::reply::Failure;
+use crate::base::text::{Message, Safe, message, path};
+use crate::source::snapshot::{
+    EntryKind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, TreeEntry, kind_of_mode, name,
 };
-use crate::text::{Message, Safe, message, path};
 
 const RAW: &str = "application/vnd.github.raw+json";
 
@@ -42,7 +42,7 @@ impl GitHub {
                     let level = self
                         .listing(&id, "")?
                         .ok_or_else(|| Failure::of("a folder has more entries than the API lists".into()))?;
-                    let folders = level.iter().filter(|entry| entry.kind == Kind::Folder);
+                    let folders = level.iter().filter(|entry| entry.kind == EntryKind::Folder);
                     pending
                         .extend(folders.map(|entry| (path::join(&folder, &entry.path), entry.id.as_str().to_owned())));
                     level
@@ -99,14 +99,14 @@ impl GitHub {
 }
 
 impl Snapshot for GitHubTree<'_> {
-    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> Result<(), ReadError> {
+    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let below = self.entries.range(prefix.clone()..).take_while(|(path, _)| path.starts_with(&prefix));
-        below.filter(|(_, entry)| entry.kind != Kind::Folder).for_each(|(path, entry)| visit(path, entry.kind));
+        below.filter(|(_, entry)| entry.kind != EntryKind::Folder).for_each(|(path, entry)| visit(path, entry.kind));
         Ok(())
     }
 
-    fn kind(&self, path: &str) -> Result<Option<Kind>, ReadError> {
+    fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
         Ok(self.entries.get(path).map(|entry| entry.kind))
     }
 
@@ -114,7 +114,7 @@ impl Snapshot for GitHubTree<'_> {
         let entry = self
             .entries
             .get(path)
-            .filter(|entry| matches!(entry.kind, Kind::File | Kind::Symlink))
+            .filter(|entry| matches!(entry.kind, EntryKind::File | EntryKind::Symlink))
             .ok_or(ReadError::NotAFile)?;
         if entry.size > LARGEST_FILE {
             return Err(ReadError::TooLarge(entry.size));
@@ -125,12 +125,12 @@ impl Snapshot for GitHubTree<'_> {
             content.filter(|content| entry.id.is_of_blob(content))
         };
         in_clone.or_else(on_disk).map_or_else(|| self.github.blob(&entry.id), Ok).map_err(|failure| {
-            ReadError::Unavailable(message!("{} could not be fetched: {}", Safe::harmless(path), failure.cause))
+            ReadError::Unavailable(message!("{} could not be fetched: {}", Safe::path(path), failure.cause))
         })
     }
 }
 
 /// Whether every folder on the way to `path` is a real one, so that reading it stays within the tree.
 fn is_reached_without_links(head: &dyn Snapshot, path: &str) -> bool {
-    path::ancestors(path::parent(path)).all(|folder| matches!(head.kind(folder), Ok(Some(Kind::Folder))))
+    path::ancestors(path::parent(path)).all(|folder| matches!(head.kind(folder), Ok(Some(EntryKind::Folder))))
 }

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::github::JSON;
-use super::http::{Failure, Reply};
+use super::reply::{Failure, Reply};
 use super::{Comment, GitHub, MOST_PAGES};
-use crate::snapshot::ObjectId;
-use crate::text::{Message, Safe, message};
+use crate::base::text::{Message, Safe, message};
+use crate::source::snapshot::ObjectId;
 
 const LARGEST_UPLOAD: usize = 10_000_000;
 /// With the pauses of `wait_until_processed`, about two minutes.
@@ -121,7 +121,7 @@ impl GitHub {
                 Err(Failure { status: Some(404), .. }) if poll < 5 => continue,
                 reply => reply?.json()?,
             };
-            let reason = || Safe::harmless(&progress.errors.unwrap_or_default().join("; "));
+            let reason = || Safe::diagnostic(&progress.errors.unwrap_or_default().join("; "));
             match progress.processing_status.as_str() {
                 "complete" => return Ok(()),
                 "failed" => return Err(Failure::of(message!("GitHub rejected it ({})", reason()))),

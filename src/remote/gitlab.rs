@@ -6,9 +6,10 @@ use http::Method;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::http::{Failure, Http, Reply};
+use super::http::Http;
+use super::reply::{Failure, Reply};
 use super::{Comment, MOST_PAGES, SEGMENT};
-use crate::snapshot::ObjectId;
+use crate::source::snapshot::ObjectId;
 
 pub(crate) enum Token {
     /// `CI_JOB_TOKEN`, which can read a file and cannot write a note.

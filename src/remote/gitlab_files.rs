@@ -4,11 +4,11 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use super::http::Failure;
+use super::reply::Failure;
 use super::{GitLab, SEGMENT};
-use crate::document::Syntax;
-use crate::snapshot::{Kind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, name};
-use crate::text::{Message, Safe, message, path};
+use crate::base::text::{Message, Safe, message, path};
+use crate::source::document::Syntax;
+use crate::source::snapshot::{EntryKind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, name};
 
 struct GitLabFiles<'a> {
     gitlab: &'a GitLab,
@@ -45,7 +45,7 @@ impl GitLabFiles<'_> {
             Err(failure) => {
                 return Err(ReadError::Unavailable(message!(
                     "{} could not be fetched: {}",
-                    Safe::harmless(path),
+                    Safe::path(path),
                     failure.cause
                 )));
             }
@@ -56,23 +56,23 @@ impl GitLabFiles<'_> {
 }
 
 impl Snapshot for GitLabFiles<'_> {
-    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, Kind)) -> Result<(), ReadError> {
+    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
         self.local
             .configs
             .iter()
             .filter(|config| path::within(folder, config).is_some())
-            .for_each(|config| visit(config, Kind::File));
+            .for_each(|config| visit(config, EntryKind::File));
         Ok(())
     }
 
-    fn kind(&self, path: &str) -> Result<Option<Kind>, ReadError> {
+    fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
         let in_head = self.local.head.kind(path).ok().flatten();
-        if in_head == Some(Kind::Folder) {
+        if in_head == Some(EntryKind::Folder) {
             return Ok(in_head);
         }
         // The API gives a symlink's text as if it were a file's.
         let is_same_link = |content: &Vec<u8>| {
-            in_head == Some(Kind::Symlink) && self.local.head.read(path).is_ok_and(|link| link == *content)
+            in_head == Some(EntryKind::Symlink) && self.local.head.read(path).is_ok_and(|link| link == *content)
         };
         // No document is a bare path.
         let is_bare_path = |content: &Vec<u8>| {
@@ -81,9 +81,9 @@ impl Snapshot for GitLabFiles<'_> {
                 && content.contains(&b'.')
                 && content.iter().all(|byte| byte.is_ascii_alphanumeric() || b"./_-".contains(byte))
         };
-        Ok(self
-            .fetch(path)?
-            .map(|content| if is_same_link(&content) || is_bare_path(&content) { Kind::Symlink } else { Kind::File }))
+        Ok(self.fetch(path)?.map(|content| {
+            if is_same_link(&content) || is_bare_path(&content) { EntryKind::Symlink } else { EntryKind::File }
+        }))
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {

@@ -1,15 +1,14 @@
-//! The HTTP client, and replies read to their end.
+//! The HTTP client, with the time limits and retries that every request has.
 
 use std::error::Error as StdError;
 use std::time::{Duration, Instant};
 
-use http::{HeaderMap, StatusCode};
 use http_body_util::{BodyExt, Limited};
-use serde::de::DeserializeOwned;
 
+use super::reply::{Failure, Reply};
 use super::retry;
-use crate::snapshot::LARGEST_FILE;
-use crate::text::{Message, Safe, message};
+use crate::base::text::message;
+use crate::source::snapshot::LARGEST_FILE;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// Each names a PEM file of CAs to trust beside the system's, which `SSL_CERT_FILE` replaces.
@@ -21,21 +20,6 @@ pub(super) struct Http {
     timeout: Duration,
     /// No request or pause goes on past it.
     pub(super) deadline: Option<Instant>,
-}
-
-pub(super) struct Reply {
-    pub(super) status: StatusCode,
-    pub(super) headers: HeaderMap,
-    pub(super) body: Vec<u8>,
-}
-
-/// A request that did not succeed.
-#[derive(Clone)]
-pub(crate) struct Failure {
-    /// `None` if there was no reply.
-    pub(crate) status: Option<u16>,
-    /// A clause: "the API answered 403".
-    pub(crate) cause: Message,
 }
 
 impl Http {
@@ -107,12 +91,6 @@ pub(crate) fn client(
     client.map_err(|error| Failure::of_error(&error))
 }
 
-/// The outer causes quote the URL.
-pub(crate) fn innermost_cause(error: &dyn StdError) -> Safe {
-    let innermost = std::iter::successors(Some(error), |error| (*error).source()).last().unwrap_or(error);
-    Safe::harmless(innermost.to_string().lines().next().unwrap_or_default())
-}
-
 fn extra_certificates() -> Result<Vec<reqwest::Certificate>, Failure> {
     let mut certificates = Vec::new();
     for (variable, file) in CA_VARIABLES
@@ -130,41 +108,4 @@ fn extra_certificates() -> Result<Vec<reqwest::Certificate>, Failure> {
         certificates.extend(found);
     }
     Ok(certificates)
-}
-
-impl Reply {
-    pub(super) fn header(&self, name: &str) -> Option<&str> {
-        self.headers.get(name)?.to_str().ok()
-    }
-
-    pub(super) fn json<T: DeserializeOwned>(&self) -> Result<T, Failure> {
-        serde_json::from_slice(&self.body)
-            .map_err(|_| Failure::of("the API's answer is not the JSON that it documents".into()))
-    }
-
-    /// What the server says of an error.
-    pub(super) fn explanation(&self) -> Option<String> {
-        let body: serde_json::Value = serde_json::from_slice(&self.body).ok()?;
-        body.get("message").or_else(|| body.get("error"))?.as_str().map(str::to_owned)
-    }
-
-    fn successful(self) -> Result<Self, Failure> {
-        if self.status.is_success() {
-            return Ok(self);
-        }
-        let answered = message!("the API answered {}", usize::from(self.status.as_u16()));
-        let cause =
-            self.explanation().map_or(answered.clone(), |text| message!("{} ({})", answered, Safe::harmless(&text)));
-        Err(Failure { status: Some(self.status.as_u16()), cause })
-    }
-}
-
-impl Failure {
-    pub(super) fn of(cause: Message) -> Self {
-        Self { status: None, cause }
-    }
-
-    pub(super) fn of_error(error: &dyn StdError) -> Self {
-        Self::of(message!("the API could not be reached ({})", innermost_cause(error)))
-    }
 }

@@ -8,14 +8,15 @@ mod gitlab;
 mod gitlab_files;
 mod http;
 mod packages;
+mod reply;
 mod retry;
 
 pub(crate) use github::GitHub;
 pub(crate) use gitlab::{GitLab, Token};
-pub(crate) use http::Failure;
-#[cfg(feature = "live")]
-pub(crate) use http::{client, innermost_cause};
 pub(crate) use packages::PackageServices;
+pub(crate) use reply::Failure;
+#[cfg(feature = "live")]
+pub(crate) use {http::client, reply::innermost_cause};
 
 /// A comment of ours on a pull or merge request.
 pub(crate) struct Comment<'a> {

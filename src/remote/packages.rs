@@ -7,10 +7,11 @@ use percent_encoding::utf8_percent_encode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::http::{Failure, Http, Reply};
+use super::http::Http;
+use super::reply::{Failure, Reply};
 use super::{MOST_PAGES, SEGMENT};
-use crate::advisory::{self, Answers, Lookup, Record, Release, Version};
-use crate::text::{Message, message};
+use crate::analysis::advisory::{self, Answers, Lookup, Record, Release, Version};
+use crate::base::text::{Message, message};
 
 /// For all look-ups of a scan together.
 const TIME_ALLOWED: Duration = Duration::from_secs(90);

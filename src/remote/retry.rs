@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::http::Reply;
+use super::reply::Reply;
 
 const MOST_ATTEMPTS: u32 = 3;
 /// A job should not idle for longer. A limit that lasts longer is a failure.

@@ -1,7 +1,8 @@
 //! The lines that accept a blocked change.
 
 use super::{Acceptance, Finding};
-use crate::text::{Safe, message};
+use crate::base::text::{Safe, message};
+use crate::rule::{Leeway, Mend};
 
 /// Where an ignore has to stand to count.
 pub(crate) enum HowToAccept {
@@ -14,9 +15,14 @@ pub(crate) enum HowToAccept {
 impl Acceptance {
     pub(super) fn of(findings: &[Finding], how: &HowToAccept, is_live: bool) -> Option<Self> {
         // These are accepted by writing the lock, as their own advice says.
-        let is_for_the_lock =
-            |finding: &&Finding| finding.rule == "lock-stale" || (is_live && finding.rule == "tool-changed");
-        let blocking = findings.iter().filter(|finding| finding.blocking && !finding.explanation.is_binding());
+        let is_for_the_lock = |finding: &&Finding| match finding.explanation.properties.mend {
+            Mend::Lock => true,
+            Mend::LockAfterProbe => is_live,
+            _ => false,
+        };
+        let blocking = findings
+            .iter()
+            .filter(|finding| finding.blocking && finding.explanation.properties.leeway != Leeway::Nothing);
         // Nothing scanned is in the text, so it is safe to paste.
         let entry = |finding: &Finding| {
             format!(

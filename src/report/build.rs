@@ -12,17 +12,22 @@ use super::{
     BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
 };
 use super::{DefinitionChange, Probe};
-use crate::catalogue::{Drift, Saved};
-use crate::change::{self, Comparison, Kind, SettingChange};
-use crate::client::{self, Config, Inventory};
-use crate::finding::Severity;
+use crate::analysis::catalogue::Saved;
+use crate::base::Severity;
+use crate::base::secret::mask_key;
+use crate::base::text::{Lines, Message, Safe, message, token_shape};
+use crate::diff::{self, Comparison, Delta, Drift};
+use crate::fix::{self, Pins};
 use crate::gate::{Judged, Status, Verdict};
-use crate::listing::Observation;
-use crate::snapshot::name;
-use crate::text::{Lines, Message, Safe, message, token_shape};
+use crate::listing::{Answer, Observation};
+use crate::model::{Config, Field, Inventory, Item, ItemId, ItemLabel, Slot};
+use crate::rule::Mend;
+use crate::source::SourceFile;
+use crate::source::snapshot::name;
 
 const NOT_IN_A_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
+/// All that a scan has concluded, whatever is to be printed.
 pub(crate) struct Outcome<'a> {
     pub(crate) verdict: Verdict,
     pub(crate) fail_on: Option<Severity>,
@@ -32,28 +37,34 @@ pub(crate) struct Outcome<'a> {
     pub(crate) saved: &'a [Saved],
     pub(crate) drifts: &'a [Drift<'a, 'a>],
     pub(crate) observations: &'a [Observation<'a>],
-    pub(crate) findings: Vec<Judged<'a>>,
-    pub(crate) proposals: Vec<crate::fix::Proposal<'a>>,
+    pub(crate) findings: Vec<Judged>,
     pub(crate) acceptance: HowToAccept,
     pub(crate) notices: Vec<Message>,
-    pub(crate) with_snippets: bool,
-    pub(crate) with_parts: bool,
+}
+
+/// The parts of a report that only some formats print, and that take time to build.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub(crate) snippets: bool,
+    /// What each server is made of.
+    pub(crate) parts: bool,
+    /// The edits that mend findings, with the releases that they may pin.
+    pub(crate) repairs: Option<Pins>,
 }
 
 impl Report {
-    pub(crate) fn of(mut outcome: Outcome<'_>) -> Self {
-        let configs: Vec<&Config> =
-            outcome.head.configs.iter().chain(outcome.saved.iter().map(|saved| &saved.file)).collect();
+    pub(crate) fn of(mut outcome: Outcome<'_>, extras: &Extras) -> Self {
+        let (configs, servers) = (&outcome.head.configs, servers(&outcome, extras));
+        let mut changes: Vec<Change> = outcome.comparison.changes.iter().filter_map(change).collect();
+        changes.sort_by(|a, b| a.file.cmp(&b.file));
         let current = || outcome.findings.iter().filter(|judged| judged.status != Status::Fixed);
         let new = |severity| {
-            current()
-                .filter(|judged| judged.status == Status::New && judged.reported.finding.severity == severity)
-                .count()
+            current().filter(|judged| judged.status == Status::New && judged.finding.severity == severity).count()
         };
         let summary = Summary {
-            files: configs.len(),
-            servers: configs.iter().map(|config| config.servers.len()).sum(),
-            changes: outcome.comparison.changes.len() + outcome.comparison.settings.len(),
+            files: configs.len() + outcome.saved.len(),
+            servers: servers.len(),
+            changes: changes.len(),
             new: Counts {
                 critical: new(Severity::Critical),
                 high: new(Severity::High),
@@ -66,28 +77,18 @@ impl Report {
         let complete = configs.iter().all(|config| config.is_read())
             && summary.unanswered == 0
             && !outcome.saved.iter().any(|saved| saved.is_partial)
-            && !current().any(|judged| judged.reported.rule.marks_incomplete());
+            && !current().any(|judged| judged.finding.rule.properties.leaves_gap);
         if !outcome.head.excluded.is_empty() {
             outcome
                 .notices
                 .push(message!("the policy excludes {}", Message::count(outcome.head.excluded.len(), "config")));
-        } else if configs.is_empty() {
+        } else if summary.files == 0 {
             outcome.notices.push("no MCP config was found, so nothing was checked".into());
         }
         let files = files(&outcome);
-        let servers = servers(&configs, &outcome);
-        let mut changes: Vec<Change> = outcome
-            .comparison
-            .changes
-            .iter()
-            .map(change)
-            .chain(outcome.comparison.settings.iter().filter_map(setting_change))
-            .collect();
-        changes.sort_by(|a, b| a.file.cmp(&b.file));
-        let (fixed, findings): (_, Vec<Finding>) =
-            findings(outcome.findings, &outcome.proposals, outcome.with_snippets)
-                .into_iter()
-                .partition(|finding| finding.status == Status::Fixed);
+        let (fixed, findings): (_, Vec<Finding>) = findings(outcome.findings, outcome.head, extras)
+            .into_iter()
+            .partition(|finding| finding.status == Status::Fixed);
         Self {
             schema: 1,
             verdict: outcome.verdict,
@@ -108,42 +109,55 @@ impl Report {
 }
 
 fn files(outcome: &Outcome<'_>) -> Vec<File> {
-    let old_paths = outcome.base.iter().flat_map(|(_, base)| &base.configs).map(|config| config.path.as_str());
+    let old_paths = outcome.base.iter().flat_map(|(_, base)| &base.configs).map(|config| config.file.path.as_str());
     let origins: HashMap<&str, &str> =
-        old_paths.filter_map(|old| Some((outcome.comparison.successor(old)?.path.as_str(), old))).collect();
+        old_paths.filter_map(|old| Some((outcome.comparison.successor(old)?.file.path.as_str(), old))).collect();
     let file = |config: &Config| File {
-        path: Safe::harmless(&config.path),
-        client: config.client.map(|client| client.id),
+        path: Safe::path(&config.file.path),
+        client: config.client.map(|client| client.spec().name),
         status: if config.is_read() { FileStatus::Read } else { FileStatus::Unreadable },
-        target: config.target.as_deref().map(Safe::harmless),
-        moved_from: origins.get(config.path.as_str()).filter(|old| **old != config.path).map(|old| Safe::harmless(old)),
+        target: config.file.target.as_deref().map(Safe::path),
+        moved_from: origins
+            .get(config.file.path.as_str())
+            .filter(|old| **old != config.file.path)
+            .map(|old| Safe::path(old)),
     };
     let excluded = outcome.head.excluded.iter().map(|config| File { status: FileStatus::Excluded, ..file(config) });
-    outcome.head.configs.iter().chain(outcome.saved.iter().map(|saved| &saved.file)).map(file).chain(excluded).collect()
+    let listing = |saved: &Saved| File {
+        path: Safe::path(&saved.file.path),
+        client: None,
+        status: FileStatus::Read,
+        target: None,
+        moved_from: None,
+    };
+    outcome.head.configs.iter().map(file).chain(outcome.saved.iter().map(listing)).chain(excluded).collect()
 }
 
 /// The worst first.
-fn servers(configs: &[&Config], outcome: &Outcome<'_>) -> Vec<Server> {
-    let (scores, observations, with_parts) = (Scores::of(&outcome.findings), outcome.observations, outcome.with_parts);
-    let mut all = Vec::new();
-    for config in configs {
+fn servers(outcome: &Outcome<'_>, extras: &Extras) -> Vec<Server> {
+    let scores = Scores::of(&outcome.findings);
+    let answers: HashMap<ItemId<'_>, &Answer> = outcome
+        .observations
+        .iter()
+        .filter_map(|seen| Some((seen.server.id(&seen.config.file), seen.answer()?)))
+        .collect();
+    let mut all: Vec<(&SourceFile, &Item)> = Vec::new();
+    for config in &outcome.head.configs {
         let start = all.len();
-        all.extend(config.servers.iter().map(|server| (*config, server)));
+        all.extend(config.servers().map(|server| (&*config.file, server)));
         all[start..].sort_by_key(|(_, server)| server.key());
     }
-    let mut servers = crate::parallel::map(all, |(config, server)| {
-        let (score, grade) = scores.score_and_grade(server);
+    all.extend(outcome.saved.iter().map(|saved| (&*saved.file, &saved.server)));
+    let with_parts = extras.parts;
+    let mut servers = crate::base::parallel::map(all, |(file, server)| {
+        let (score, grade) = scores.score_and_grade(server.id(file));
         Server {
             score,
             grade,
-            probe: observations
-                .iter()
-                .find(|seen| std::ptr::eq(seen.server, server))
-                .and_then(Observation::answer)
-                .map(Probe::of),
+            probe: answers.get(&server.id(file)).copied().map(Probe::of),
             parts: if with_parts { parts::of(server) } else { Vec::new() },
-            file: Safe::harmless(&config.path),
-            scope: server.key().0.map(Safe::harmless),
+            file: Safe::path(&file.path),
+            scope: server.key().0.map(Safe::name),
             name: server.shown_name(),
             transport: server.transport(),
             runs: server.runs(),
@@ -154,114 +168,96 @@ fn servers(configs: &[&Config], outcome: &Outcome<'_>) -> Vec<Server> {
     servers
 }
 
-fn change(change: &change::Change<'_>) -> Change {
-    let (kind, from, details) = match &change.kind {
-        Kind::Added(_) => (ChangeKind::Added, None, Vec::new()),
-        Kind::Removed(_) => (ChangeKind::Removed, None, Vec::new()),
-        Kind::Renamed { before, .. } => (ChangeKind::Renamed, Some(before.shown_name()), Vec::new()),
-        Kind::Changed(edit) => (ChangeKind::Changed, None, change::details(edit.before.server, edit.after.server)),
+/// `None` for a change to a script, which a finding reports.
+fn change(change: &diff::Change<'_>) -> Option<Change> {
+    let (kind, from, details) = match &change.delta {
+        Delta::Added(_) => (ChangeKind::Added, None, Vec::new()),
+        Delta::Removed(_) => (ChangeKind::Removed, None, Vec::new()),
+        Delta::Renamed { before, .. } => (ChangeKind::Renamed, Some(before.shown_name()), Vec::new()),
+        Delta::Changed(edit) => (ChangeKind::Changed, None, diff::details(edit.before.item, edit.after.item)),
+        Delta::ScriptChanged { .. } => return None,
     };
-    let server = change.server();
-    Change {
-        file: Safe::harmless(&change.config.path),
-        scope: server.key().0.map(Safe::harmless),
-        server: Some(server.shown_name()),
-        setting: None,
+    let item = change.item();
+    let runs = Some(item.runs()).filter(|runs| item.is_server() || !runs.as_str().is_empty());
+    Some(Change {
+        file: Safe::path(&change.config.file.path),
+        scope: item.key().0.map(Safe::name),
+        server: item.is_server().then(|| item.shown_name()),
+        setting: (!item.is_server()).then(|| item.shown_name()),
         kind,
         from,
-        runs: server.runs(),
-        details: details.into_iter().map(detail).collect(),
-    }
-}
-
-fn detail(detail: change::Detail) -> Detail {
-    Detail { field: detail.field, before: detail.before, after: detail.after }
-}
-
-fn setting_change(change: &SettingChange<'_>) -> Option<Change> {
-    let entry = &change.after.or(change.before)?.entry;
-    let (kind, details) = match (change.before, change.after) {
-        (Some(before), Some(_)) => (ChangeKind::Changed, change::details(&before.entry, entry)),
-        (None, _) => (ChangeKind::Added, Vec::new()),
-        (_, None) => (ChangeKind::Removed, Vec::new()),
-    };
-    let values = || {
-        let show = |field: &client::Field| {
-            if field.slot == client::Slot::Env { crate::secret::mask_key(&field.key.text) } else { field.shown() }
-        };
-        Safe::join(&entry.fields.iter().map(show).collect::<Vec<_>>(), ", ").shortened(160)
-    };
-    Some(Change {
-        file: Safe::harmless(&change.config.path),
-        scope: None,
-        server: None,
-        setting: Some(entry.shown_name()),
-        kind,
-        from: None,
-        runs: Some(entry.runs()).filter(|runs| !runs.as_str().is_empty()).unwrap_or_else(values),
-        details: details.into_iter().map(detail).collect(),
+        runs: runs.unwrap_or_else(|| values(item)),
+        details: details
+            .into_iter()
+            .map(|diff::Detail { field, before, after }| Detail { field, before, after })
+            .collect(),
     })
 }
 
-fn findings<'a>(
-    mut judged: Vec<Judged<'a>>,
-    proposals: &[crate::fix::Proposal<'a>],
-    with_snippets: bool,
-) -> Vec<Finding> {
-    let mut repairs = super::repair::repairs(proposals);
+/// What stands in a row for an item that runs nothing.
+fn values(item: &Item) -> Safe {
+    let show = |field: &Field| if field.slot == Slot::Env { mask_key(&field.key.text) } else { field.shown() };
+    Safe::join(&item.fields.iter().map(show).collect::<Vec<_>>(), ", ").shortened(160)
+}
+
+fn findings(mut judged: Vec<Judged>, head: &Inventory, extras: &Extras) -> Vec<Finding> {
+    let open = judged.iter().filter(|judged| matches!(judged.status, Status::New | Status::Existing));
+    let proposals = extras.repairs.as_ref().map(|pins| fix::propose(open.map(|judged| &judged.finding), head, pins));
+    let mut repairs = super::repair::repairs(&proposals.unwrap_or_default());
     // Fixed findings point into the base's copy of a file.
-    fn file<'a>(judged: &Judged<'a>) -> (bool, &'a str) {
-        (judged.status == Status::Fixed, &judged.reported.config.path)
+    fn file(judged: &Judged) -> (bool, &str) {
+        (judged.status == Status::Fixed, &judged.finding.file.path)
     }
-    judged.sort_by_key(|each| {
-        (file(each), each.reported.finding.span, each.reported.rule.id, each.reported.finding.subject.exact)
-    });
+    let place = |Judged { finding, .. }: &Judged| (finding.span, finding.rule.id, finding.subject.exact);
+    judged.sort_by(|a, b| (file(a), place(a)).cmp(&(file(b), place(b))));
     let mut findings = Vec::with_capacity(judged.len());
     for in_file in judged.chunk_by(|a, b| file(a) == file(b)) {
-        let config = in_file[0].reported.config;
-        let lines = Lines::new(&config.text);
-        let snippets = (with_snippets && in_file.iter().any(|each| each.status == Status::New || each.blocks))
-            .then(|| Snippets::new(config, &lines));
-        let source = config.target.as_ref().unwrap_or(&config.path);
+        let file = &in_file[0].finding.file;
+        let lines = Lines::new(&file.text);
+        let has_snippets = extras.snippets && in_file.iter().any(|each| each.status == Status::New || each.blocks);
+        let snippets = head.config(&file.path).filter(|_| has_snippets).map(|config| Snippets::new(config, &lines));
+        let source = file.real_path();
         let uri = percent_encode(&name::to_bytes(&token_shape::scrub(source)), NOT_IN_A_URI_PATH).to_string();
 
-        for Judged { reported, status, blocks, has_lapsed } in in_file {
-            let span = reported.finding.span;
+        for Judged { finding, status, blocks, has_lapsed } in in_file {
+            let span = finding.span;
             let (start, end) = (lines.position(span.start), lines.position(span.end));
-            let is_secret = reported.rule.is_mendable().filter(|_| *status != Status::Fixed);
-            let repair = is_secret.and_then(|is_secret| repairs.remove(&(config.path.as_str(), span, is_secret)));
+            let mend = finding.rule.properties.mend;
+            let is_secret = (*status != Status::Fixed && matches!(mend, Mend::Variable | Mend::Pin))
+                .then_some(mend == Mend::Variable);
+            let repair = is_secret.and_then(|is_secret| repairs.remove(&(file.path.as_str(), span, is_secret)));
             // An edit has seen the file's other credentials, so its variable is the one to name.
             let help = match (&repair, is_secret) {
                 (Some(repair), Some(true)) => message!("rotate it, since git keeps it, and {}", repair.summary),
-                _ => reported.finding.help.clone().unwrap_or_else(|| reported.rule.fix.into()),
+                _ => finding.help.clone().unwrap_or_else(|| finding.rule.fix.into()),
             };
             findings.push(Finding {
-                id: reported.id.clone(),
+                id: finding.id.clone(),
                 blocking: *blocks,
-                rule: reported.rule.id,
-                severity: reported.finding.severity,
+                rule: finding.rule.id,
+                severity: finding.severity,
                 status: *status,
                 location: Location {
-                    file: Safe::harmless(&config.path),
+                    file: Safe::path(&file.path),
                     line: start.line,
                     column: start.column,
                     end_line: end.line,
                     end_column: end.column,
-                    source: (Safe::harmless(source), uri.clone()),
+                    source: (Safe::path(source), uri.clone()),
                 },
-                server: reported.server.map(client::Server::shown_name),
-                primitive: reported.finding.primitive.clone(),
+                server: finding.server().map(ItemLabel::shown_name),
+                primitive: finding.primitive.clone(),
                 message: if *has_lapsed {
-                    message!("{}, and its ignore has expired", reported.finding.message)
+                    message!("{}, and its ignore has expired", finding.message)
                 } else {
-                    reported.finding.message.clone()
+                    finding.message.clone()
                 },
                 help,
-                explanation: reported.rule,
+                explanation: finding.rule,
                 repair,
                 snippet: snippets
                     .as_ref()
-                    .filter(|_| (*status == Status::New || *blocks) && reported.finding.primitive.is_none())
+                    .filter(|_| (*status == Status::New || *blocks) && finding.primitive.is_none())
                     .and_then(|snippets| snippets.around(span)),
             });
         }

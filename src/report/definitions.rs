@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::ChangeKind;
-use crate::catalogue::{Drift, Source};
+use crate::analysis::catalogue::Source;
+use crate::base::text::{Message, Safe, message};
+use crate::diff::Drift;
 use crate::listing::{Answer, Definition, Difference, Extent, Op, Primitive, Stretch};
-use crate::text::{Message, Safe, message};
 
 /// A tool, prompt, resource or template, or a server's instructions, that was added, removed or changed.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -90,7 +91,7 @@ impl DefinitionChange {
             Source::Lock => "lock",
             Source::Inline | Source::Saved => "config",
         };
-        let (file, server) = (Safe::harmless(&advertised.config.path), advertised.server.shown_name());
+        let (file, server) = (Safe::path(&advertised.defined_in.path), advertised.server.shown_name());
         differences
             .iter()
             .map(|difference| Self {

@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::snippet::Snippet;
-use super::{DefinitionChange, Probe};
-use crate::finding::Severity;
+use super::{ChangeKind, DefinitionChange, Probe};
+use crate::base::Severity;
+use crate::base::text::{Message, Safe};
 use crate::gate::{Status, Verdict};
 use crate::rule::Rule;
-use crate::text::{Message, Safe};
 
 /// The result of a scan.
 #[derive(Debug, Serialize, JsonSchema)]
@@ -184,21 +184,6 @@ pub struct Change {
     pub details: Vec<Detail>,
 }
 
-/// The kinds of change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum ChangeKind {
-    /// The name is new.
-    Added,
-    /// The name is gone.
-    Removed,
-    /// A key or value differs.
-    Changed,
-    /// The same entry has a new name.
-    Renamed,
-}
-
 /// One field that differs. Both sides are masked, so they may read alike.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
@@ -267,11 +252,11 @@ impl Counts {
 
 impl BaseOrigin {
     pub(crate) fn commit(revision: &str, id: String) -> Self {
-        Self { commit: Some(id), name: Some(Safe::harmless(revision)) }
+        Self { commit: Some(id), name: Some(Safe::name(revision)) }
     }
 
     pub(crate) fn folder(path: &str) -> Self {
-        Self { commit: None, name: Some(Safe::harmless(path)) }
+        Self { commit: None, name: Some(Safe::path(path)) }
     }
 
     /// What the first commit is compared with.
@@ -283,7 +268,7 @@ impl BaseOrigin {
 impl Report {
     /// Keeps only what concerns `servers`, if any are given, and the findings from `severity` up.
     pub(crate) fn narrow(&mut self, servers: &[String], severity: Severity) {
-        let names: Vec<Safe> = servers.iter().map(|name| Safe::harmless(name)).collect();
+        let names: Vec<Safe> = servers.iter().map(|name| Safe::name(name)).collect();
         let is_wanted = |name: Option<&Safe>| names.is_empty() || name.is_some_and(|name| names.contains(name));
         let before = self.findings.len();
         self.servers.retain(|server| is_wanted(Some(&server.name)));
@@ -294,7 +279,7 @@ impl Report {
         }
         if self.findings.len() < before {
             let hidden = Message::count(before - self.findings.len(), "finding");
-            self.notices.push(crate::text::message!(
+            self.notices.push(crate::base::text::message!(
                 "`--server` or `--severity` hides {}; the verdict counts them all",
                 hidden
             ));
@@ -329,5 +314,5 @@ impl Report {
 fn the_schema_is_up_to_date() {
     let generator = schemars::generate::SchemaSettings::default().for_serialize().into_generator();
     let schema = generator.into_root_schema_for::<Report>();
-    crate::text::assert_generated("schemas/report.schema.json", &format!("{:#}\n", schema.as_value()));
+    crate::base::text::assert_generated("schemas/report.schema.json", &format!("{:#}\n", schema.as_value()));
 }

@@ -1,45 +1,53 @@
 //! What a server is made of, with package URLs.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use packageurl::PackageUrl;
 
 use super::model::Part;
-use crate::client::Server;
-use crate::launch::{Ecosystem, Image, Package, Step};
-use crate::text::Safe;
+use crate::base::text::Safe;
+use crate::command::{Ecosystem, Image, Package, Step};
+use crate::model::Item;
 
-const ESCAPED: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~').remove(b'/').remove(b':');
-
-pub(super) fn of(server: &Server) -> Vec<Part> {
+pub(super) fn of(server: &Item) -> Vec<Part> {
     let packages = server
+        .facts
         .packages()
         .filter(|(step, _)| step.word.is_certain())
-        .filter_map(|(step, package)| of_package(step, package));
-    let images = server.images().filter_map(|(step, image)| of_image(step, image));
-    packages.chain(images).chain(server.addresses().map(|(address, _)| Part::Endpoint(address.shown.clone()))).collect()
+        .filter_map(|(_, package)| of_package(package));
+    let images = server.facts.images().filter_map(|(step, image)| of_image(step, image));
+    packages
+        .chain(images)
+        .chain(server.facts.addresses().map(|(address, _)| Part::Endpoint(address.shown.clone())))
+        .collect()
 }
 
-fn part(kind: &str, name: &str, version: Option<&str>, qualifier: &str) -> Part {
-    // Scrubbed before it is escaped, while a token still has its shape.
-    let (name, version) = (Safe::harmless(name), version.map(Safe::harmless));
-    let at = version
-        .iter()
-        .map(|version| format!("@{}", utf8_percent_encode(version.as_str(), ESCAPED)))
-        .collect::<String>();
-    let purl = Safe::harmless(&format!("pkg:{kind}/{}{at}{qualifier}", utf8_percent_encode(name.as_str(), ESCAPED)));
-    Part::Package { name, version, purl, is_image: kind == "docker" }
+/// `registry` is the host of an image that is not on Docker Hub.
+fn part(kind: &'static str, name: &str, version: Option<&str>, registry: Option<&str>) -> Option<Part> {
+    // Tokens are masked before the URL is escaped, while they still have their shape.
+    let (name, version) = (Safe::name(name), version.map(Safe::version));
+    let (namespace, own_name) = name.as_str().rsplit_once('/').unwrap_or(("", name.as_str()));
+    let mut purl = PackageUrl::new(kind, own_name).ok()?;
+    if !namespace.is_empty() {
+        purl.with_namespace(namespace).ok()?;
+    }
+    if let Some(version) = &version {
+        purl.with_version(version.as_str()).ok()?;
+    }
+    if let Some(host) = registry {
+        purl.add_qualifier("repository_url", host).ok()?;
+    }
+    let purl = Safe::masked(&purl.to_string());
+    Some(Part::Package { name, version, purl, is_image: kind == "docker" })
 }
 
-fn of_package(step: &Step, package: &Package) -> Option<Part> {
-    if package.source.as_ref().is_some_and(|source| source.is_on_forge) {
-        let shown = step.word.shown();
-        let (repository, revision) = shown
-            .as_str()
-            .split_once('@')
-            .map_or((shown.as_str(), None), |(repository, revision)| (repository, Some(revision)));
-        let on_github =
-            repository.strip_prefix("github.com/").map(|name| part("github", &name.to_lowercase(), revision, ""));
-        return on_github.or_else(|| Some(part("generic", repository, revision, "")));
+fn of_package(package: &Package) -> Option<Part> {
+    if let Some(source) = &package.source
+        && let Some(repository) = &source.on_forge
+    {
+        let revision = repository.revision.as_deref();
+        return match source.address.host.as_str() {
+            "github.com" => part("github", &repository.path.to_lowercase(), revision, None),
+            host => part("generic", &format!("{host}/{}", repository.path), revision, None),
+        };
     }
     let kind = match package.ecosystem {
         Ecosystem::Go => "golang",
@@ -47,17 +55,15 @@ fn of_package(step: &Step, package: &Package) -> Option<Part> {
     };
     // A Go module's version keeps its `v` in a package URL.
     let version = package.release().and(package.version.as_deref()).filter(|_| package.ecosystem == Ecosystem::Go);
-    package.is_from_registry().then(|| part(kind, &package.name, version.or(package.release()), ""))
+    package.is_from_registry().then(|| part(kind, &package.name, version.or(package.release()), None))?
 }
 
 fn of_image(step: &Step, image: &Image) -> Option<Part> {
     let is_plain = step.word.is_certain()
         && step.word.shown().as_str() == &*step.word.text
         && !image.name.contains(['$', '%', '{']);
-    let (host, name) =
-        image.name.split_once('/').filter(|(host, _)| host.contains(['.', ':'])).unwrap_or(("", &image.name));
-    let qualifier =
-        if host.is_empty() { String::new() } else { format!("?repository_url={}", utf8_percent_encode(host, ESCAPED)) };
+    let with_host = image.name.split_once('/').filter(|(host, _)| host.contains(['.', ':']));
+    let (host, name) = with_host.map_or((None, image.name.as_str()), |(host, name)| (Some(host), name));
     let digest = step.word.text.split_once('@').map(|(_, digest)| digest);
-    is_plain.then(|| part("docker", name, digest.or(image.tag.as_deref()), &qualifier))
+    is_plain.then(|| part("docker", name, digest.or(image.tag.as_deref()), host))?
 }

@@ -6,9 +6,10 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::snippet::Snippets;
-use crate::client::Config;
-use crate::fix::{Edit, Kind, Proposal, Rewrite, Splice};
-use crate::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidden};
+use crate::base::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidden};
+use crate::fix::{Edit, Proposal, Remedy, Rewrite, Splice};
+use crate::model::Config;
+use crate::surface::read_edited;
 
 /// Each costs a parse of its file.
 const MOST_REPAIRS: usize = 50;
@@ -37,14 +38,14 @@ pub(crate) struct Suggestion {
 /// By a finding's file and span, and by whether it is about a secret.
 pub(super) fn repairs<'a>(proposals: &[Proposal<'a>]) -> HashMap<(&'a str, Span, bool), Repair> {
     let mut groups: BTreeMap<_, (&Config, Vec<&Edit>)> = BTreeMap::new();
-    for proposal in proposals.iter().filter(|proposal| proposal.config.text.len() <= MOST_BYTES) {
+    for proposal in proposals.iter().filter(|proposal| proposal.config.file.text.len() <= MOST_BYTES) {
         let Some((edit, span)) = proposal.edit.as_ref().ok().zip(proposal.spans.first()) else { continue };
-        let key = (proposal.config.path.as_str(), *span, proposal.kind == Kind::Secret);
+        let key = (proposal.config.file.path.as_str(), *span, proposal.kind == Remedy::Secret);
         groups.entry(key).or_insert_with(|| (proposal.config, Vec::new())).1.push(edit);
     }
     let mut parsed = 0;
     let is_affordable = |(_, (config, _)): &(_, (&Config, _))| {
-        parsed += config.text.len();
+        parsed += config.file.text.len();
         parsed <= MOST_BYTES
     };
     groups
@@ -58,7 +59,7 @@ pub(super) fn repairs<'a>(proposals: &[Proposal<'a>]) -> HashMap<(&'a str, Span,
 fn repair(config: &Config, edits: &[&Edit]) -> Option<Repair> {
     let is_fit = |splice: &Splice| !splice.copies_file && first_hidden(&splice.text, &['\r', '\n']).is_none();
     let rewrite = Rewrite::of(config, edits.iter().copied()).filter(|rewrite| rewrite.splices.iter().all(is_fit))?;
-    let lines = Lines::new(&config.text);
+    let lines = Lines::new(&config.file.text);
     let replacements = rewrite
         .splices
         .iter()
@@ -71,11 +72,11 @@ fn repair(config: &Config, edits: &[&Edit]) -> Option<Repair> {
 }
 
 fn suggestion(config: &Config, rewrite: &Rewrite) -> Option<Suggestion> {
-    let [old, new] = [&config.text, &rewrite.text].map(|text| text.lines().collect::<Vec<_>>());
+    let [old, new] = [&config.file.text, &rewrite.text].map(|text| text.lines().collect::<Vec<_>>());
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let kept = start..new.len() - end;
-    let shown = masked_lines(&config.rewritten(&rewrite.text)?, std::slice::from_ref(&kept));
+    let shown = masked_lines(&read_edited(config, &rewrite.text)?, std::slice::from_ref(&kept));
     let is_harmless =
         |(line, shown): (&&str, &Safe)| !shown.as_str().contains(MASK) && shown.as_str() == line.replace('\t', "  ");
     (start + end < old.len() && new[kept.clone()].iter().zip(&shown).all(is_harmless)).then(|| Suggestion {
@@ -87,21 +88,22 @@ fn suggestion(config: &Config, rewrite: &Rewrite) -> Option<Suggestion> {
 
 /// The lines of each range, by their indexes.
 fn masked_lines(config: &Config, wanted: &[Range<usize>]) -> Vec<Safe> {
-    let starts: Vec<usize> = std::iter::once(0).chain(config.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-    let lines = Lines::new(&config.text);
+    let starts: Vec<usize> =
+        std::iter::once(0).chain(config.file.text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    let lines = Lines::new(&config.file.text);
     let snippets = Snippets::new(config, &lines);
     wanted.iter().flat_map(Range::clone).filter_map(|index| Some(snippets.whole_line(*starts.get(index)?))).collect()
 }
 
 /// Each line that differs: its sign, its number and its text, rebuilt from what may be shown.
 pub(crate) fn masked_diff(config: &Config, rewrite: &Rewrite) -> Vec<(char, usize, Safe)> {
-    let [old, new] = [&config.text, &rewrite.text].map(|text| text.lines().collect::<Vec<_>>());
+    let [old, new] = [&config.file.text, &rewrite.text].map(|text| text.lines().collect::<Vec<_>>());
     let operations = capture_diff_slices(Algorithm::Patience, &old, &new);
     let hunks = operations.iter().map(|operation| operation.as_tag_tuple()).filter(|(tag, ..)| *tag != DiffTag::Equal);
     let (lost, gained): (Vec<_>, Vec<_>) = hunks.map(|(_, from, to)| (from, to)).unzip();
     let mut removed = masked_lines(config, &lost).into_iter();
     let mut added =
-        config.rewritten(&rewrite.text).map(|config| masked_lines(&config, &gained)).unwrap_or_default().into_iter();
+        read_edited(config, &rewrite.text).map(|config| masked_lines(&config, &gained)).unwrap_or_default().into_iter();
     let mut lines = Vec::new();
     for (from, to) in lost.into_iter().zip(gained) {
         let (before, after): (Vec<_>, Vec<_>) = (from.zip(&mut removed).collect(), to.zip(&mut added).collect());
@@ -113,7 +115,7 @@ pub(crate) fn masked_diff(config: &Config, rewrite: &Rewrite) -> Vec<(char, usiz
             if same < WIDTH - 40 {
                 line
             } else {
-                Safe::harmless(&format!("… {}", line.as_str().chars().skip(same - 40).collect::<String>()))
+                Safe::masked(&format!("… {}", line.as_str().chars().skip(same - 40).collect::<String>()))
             }
             .shortened(WIDTH)
         };

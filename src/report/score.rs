@@ -2,28 +2,28 @@
 
 use std::collections::HashMap;
 
-use crate::client::Server;
-use crate::finding::Severity;
+use crate::base::Severity;
 use crate::gate::{Judged, Status};
+use crate::model::ItemId;
 
-/// By a server's place in memory: the severities that count against it.
-pub(super) struct Scores(HashMap<usize, Vec<Severity>>);
+/// By server: the severities that count against it.
+pub(super) struct Scores<'a>(HashMap<ItemId<'a>, Vec<Severity>>);
 
-impl Scores {
-    pub(super) fn of(findings: &[Judged<'_>]) -> Self {
+impl<'a> Scores<'a> {
+    pub(super) fn of(findings: &'a [Judged]) -> Self {
         let mut scores: HashMap<_, Vec<_>> = HashMap::new();
-        for Judged { reported, .. } in
+        for Judged { finding, .. } in
             findings.iter().filter(|judged| matches!(judged.status, Status::New | Status::Existing))
         {
-            if let Some(server) = reported.server.filter(|_| !reported.rule.needs_base()) {
-                scores.entry(std::ptr::from_ref(server).addr()).or_default().push(reported.finding.severity);
+            if let Some(server) = finding.server().filter(|_| !finding.rule.properties.needs_comparison) {
+                scores.entry(server.id()).or_default().push(finding.severity);
             }
         }
         Self(scores)
     }
 
-    pub(super) fn score_and_grade(&self, server: &Server) -> (u8, char) {
-        let severities = self.0.get(&std::ptr::from_ref(server).addr()).map_or(&[][..], Vec::as_slice);
+    pub(super) fn score_and_grade(&self, server: ItemId<'a>) -> (u8, char) {
+        let severities = self.0.get(&server).map_or(&[][..], Vec::as_slice);
         let cost = |severity: &Severity| match severity {
             Severity::Critical => 40,
             Severity::High => 20,

@@ -4,11 +4,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::client::{Config, Slot};
-use crate::document::{Node, Value};
-use crate::launch::show_words;
-use crate::secret::mask_key;
-use crate::text::{Lines, Safe, Span};
+use crate::base::secret::mask_key;
+use crate::base::text::{Lines, Safe, Span};
+use crate::command::show_words;
+use crate::model::{Config, Slot};
+use crate::source::document::{Node, Value};
 
 /// How many characters are shown of a line beside the value at fault, and of that value.
 const CONTEXT: usize = 48;
@@ -37,8 +37,8 @@ impl<'a> Snippets<'a> {
                 tokens.extend(node.members().iter().map(|member| (member.key.span, mask_key(&member.key.text))));
                 let shown = match &node.value {
                     Value::List(_) | Value::Map(_) => return,
-                    Value::Null => Safe::harmless("null"),
-                    Value::Bool(value) => Safe::harmless(&value.to_string()),
+                    Value::Null => Safe::own("null"),
+                    Value::Bool(value) => Safe::formatted(*value),
                     Value::Number(_) | Value::String(_) => classified.remove(&node.span).unwrap_or_else(Safe::mask),
                 };
                 tokens.push((node.span, shown));
@@ -48,7 +48,7 @@ impl<'a> Snippets<'a> {
         // A YAML alias gives its tokens again.
         tokens.sort_by_key(|(span, _)| *span);
         tokens.dedup_by(|next, kept| next.0.start < kept.0.end);
-        Self { text: &config.text, lines, tokens }
+        Self { text: &config.file.text, lines, tokens }
     }
 
     pub(super) fn around(&self, span: Span) -> Option<Snippet> {
@@ -84,7 +84,7 @@ impl<'a> Snippets<'a> {
         } else {
             after += self.text.get(self.tokens[end - 1].0.end..line.end).map_or("", leading_punctuation).trim_end();
         }
-        let [before, value, after] = [before, value, after].map(|part| Safe::harmless(&part));
+        let [before, value, after] = [before, value, after].map(|part| Safe::masked(&part));
         let start = before.as_str().len();
         let line = Safe::join([&before, &value, &after], "");
         let marked = start..start + value.as_str().len();
@@ -108,7 +108,7 @@ impl<'a> Snippets<'a> {
                 &(punctuation(self.text.get(done..span.start).unwrap_or_default()) + &self.token(index, usize::MAX));
             done = span.end;
         }
-        Safe::harmless(&(shown + &punctuation(self.text.get(done..line.end).unwrap_or_default())))
+        Safe::masked(&(shown + &punctuation(self.text.get(done..line.end).unwrap_or_default())))
     }
 
     /// A token within the quotes that it has in the file.
@@ -123,8 +123,8 @@ impl<'a> Snippets<'a> {
 /// What may be shown of each value that belongs to a server.
 fn classify(config: &Config) -> HashMap<Span, Safe> {
     let mut classified = HashMap::new();
-    classified.extend(config.servers.iter().map(|server| (server.name.span, server.shown_name())));
-    for server in config.entries() {
+    classified.extend(config.servers().map(|server| (server.name.span, server.shown_name())));
+    for server in config.items.iter() {
         for field in server.fields.iter().filter(|field| !matches!(field.slot, Slot::Command | Slot::Arguments)) {
             classified.extend(
                 field
@@ -133,7 +133,7 @@ fn classify(config: &Config) -> HashMap<Span, Safe> {
                     .map(|(name, value)| (value.span, field.show_scalar(name, &value.text))),
             );
         }
-        for launch in server.commands() {
+        for launch in server.facts.commands() {
             let words: Vec<_> = launch.words.iter().zip(show_words(&launch.words)).collect();
             // Several words come from one value where arguments stand inside `command`.
             for of_value in words.chunk_by(|a, b| a.0.span == b.0.span) {

@@ -1,9 +1,9 @@
 //! The sentences that several formats share.
 
-use super::{BaseOrigin, ChangeKind, Counts, Detail, FileStatus, Report};
-use crate::finding::Severity;
+use super::{BaseOrigin, Counts, Detail, FileStatus, Report};
+use crate::base::Severity;
+use crate::base::text::{Message, Safe, message};
 use crate::gate::{Status, Verdict};
-use crate::text::{Message, Safe, message};
 
 impl Report {
     /// "Pass", "Fail" or "No verdict".
@@ -75,7 +75,7 @@ impl Report {
 impl BaseOrigin {
     /// "`main` (9c419d7)".
     pub(super) fn described(&self) -> Message {
-        let short = self.commit.as_ref().map(|id| Safe::harmless(id.get(..7).unwrap_or(id)));
+        let short = self.commit.as_ref().map(|id| Safe::version(id.get(..7).unwrap_or(id)));
         match (&self.name, short) {
             (Some(name), Some(short)) if !name.as_str().starts_with(short.as_str()) => {
                 message!("{} at {}", name, short)
@@ -83,17 +83,6 @@ impl BaseOrigin {
             (_, Some(short)) => message!("{}", short),
             (Some(folder), None) => message!("the folder {}", folder),
             (None, None) => message!("an empty repository"),
-        }
-    }
-}
-
-impl ChangeKind {
-    pub(super) fn as_str(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Removed => "removed",
-            Self::Changed => "changed",
-            Self::Renamed => "renamed",
         }
     }
 }

@@ -20,5 +20,5 @@ fn page() -> String {
 
 #[test]
 fn the_rule_reference_is_up_to_date() {
-    crate::text::assert_generated("docs/rules.md", &page());
+    crate::base::text::assert_generated("docs/rules.md", &page());
 }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
-use crate::snapshot::GitError;
-use crate::text::{Message, Safe, message};
+use crate::base::text::{Message, Safe, message};
+use crate::source::snapshot::GitError;
 
 /// Why a scan has no report.
 #[derive(Debug, thiserror::Error)]
@@ -22,7 +22,7 @@ impl Error {
 
     /// `action` is a verb: "open", "write".
     pub(crate) fn of_io(action: &'static str, path: &Path, error: &std::io::Error) -> Self {
-        Self::new(message!("cannot {} {}: {}", action, Safe::harmless(&path.to_string_lossy()), Message::of_io(error)))
+        Self::new(message!("cannot {} {}: {}", action, Safe::os_path(path), Message::of_io(error)))
     }
 }
 

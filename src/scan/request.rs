@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::advisory::Lookup;
-use crate::finding::Severity;
+use crate::analysis::advisory::Lookup;
+use crate::base::Severity;
 use crate::policy::Policy;
-use crate::snapshot::{ObjectId, Remote};
+use crate::source::snapshot::{ObjectId, Remote};
 
 /// What to scan, and how to judge it.
 pub(crate) struct Request {
@@ -31,14 +31,6 @@ pub(crate) struct Request {
     /// Folders of OSV records.
     pub(crate) advisories: Vec<PathBuf>,
     pub(crate) lookup: Option<Rc<dyn Lookup>>,
-    /// Only the human report shows them.
-    pub(crate) with_snippets: bool,
-    /// Only the inventory lists what a server is made of.
-    pub(crate) with_parts: bool,
-    /// Work out the edits that mend findings.
-    pub(crate) with_fixes: bool,
-    /// The age from which a release may be pinned.
-    pub(crate) least_days: u16,
 }
 
 pub(crate) enum Base {
@@ -76,10 +68,6 @@ impl Default for Request {
             takes_policy_from_head: false,
             advisories: Vec::new(),
             lookup: None,
-            with_snippets: false,
-            with_fixes: false,
-            with_parts: false,
-            least_days: 7,
         }
     }
 }

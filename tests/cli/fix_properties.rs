@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use fastrand::Rng;
 use serde_json::{Map, Value, json};
 
 use crate::fix::{answer, run_online};
 use crate::forge::server::{Request, Response, Server};
+use crate::support::choices::{Choices, samples};
 use crate::support::{Repo, argv, check_all, github_token, piped, shell};
 
 /// A path, the key that holds its servers, and how it refers to `API_TOKEN`. Codex has no reference.
@@ -123,8 +123,7 @@ impl Layout {
 }
 
 /// A config's path, its bytes, and the bytes of the same layout around the mended servers.
-fn generate(seed: u64) -> (String, Vec<u8>, Vec<u8>) {
-    let mut random = Rng::with_seed(seed);
+fn generate((number, mut random): (usize, Choices)) -> (String, Vec<u8>, Vec<u8>) {
     let (path, key, reference) = CLIENTS[random.usize(..CLIENTS.len())];
     let layout = Layout {
         path,
@@ -149,13 +148,13 @@ fn generate(seed: u64) -> (String, Vec<u8>, Vec<u8>) {
             after.insert(name, new);
         }
     }
-    (format!("seed{seed}/{path}"), layout.bytes(&before), layout.bytes(&after))
+    (format!("case{number}/{path}"), layout.bytes(&before), layout.bytes(&after))
 }
 
 #[test]
 fn fixing_changes_nothing_but_its_target_and_is_idempotent() {
     let (repo, service) = (Repo::folder(), Server::start(None, answer));
-    let samples: Vec<_> = (0..120).map(generate).collect();
+    let samples: Vec<_> = samples(120).enumerate().map(generate).collect();
     for (path, before, _) in &samples {
         repo.write(path, before);
     }

@@ -185,28 +185,9 @@ mod no_secret_is_printed {
 
     fn entries_with(secret: &str) -> Vec<Value> {
         let arguments = [
-            "S",
-            "-pS",
-            "--token S",
-            "--token=S",
-            "--unknown /S",
-            "--unknown=/S",
-            "-x ./S",
-            "KEY=S",
-            "S==",
-            "${A:-S}",
-            "${A:S}",
-            "/x/${A:-S}",
-            "https://u:S@a.example/S?k=S#S",
-            "https://S@a.example",
-            "postgres://u:1/S@db/a",
-            "./x?k=S",
-            "{\"k\":\"S\"}",
-            "a$S",
-            "--read-only=S",
-            "/token:S",
-            "/p:S",
-            "${API_URL}/S",
+            "S", "-pS", "--token S", "--token=S", "--unknown /S", "--unknown=/S", "-x ./S", "KEY=S", "S==", "${A:-S}",
+            "${A:S}", "/x/${A:-S}", "https://u:S@a.example/S?k=S#S", "https://S@a.example", "postgres://u:1/S@db/a",
+            "./x?k=S", "{\"k\":\"S\"}", "a$S", "--read-only=S", "/token:S", "/p:S", "${API_URL}/S",
         ];
         let lines = [
             "npx --unknown S a",
@@ -380,7 +361,8 @@ mod scanned_text_stays_text {
 
 #[test]
 fn the_same_input_gives_the_same_bytes() {
-    let names: Vec<String> = (0..12).map(|number| format!("p{number}")).collect();
+    // Enough servers, files and folders for each stage that can use several threads to do so.
+    let names: Vec<String> = (0..200).map(|number| format!("p{number}")).collect();
     let outputs = |order: &mut dyn Iterator<Item = &String>| {
         let repo = Repo::folder();
         for name in order {

@@ -213,3 +213,38 @@ fn plain_text_is_low_within_a_site() {
     ];
     check_all(cases, |entry| scan_entry(entry).found());
 }
+
+/// Users have stored ids in their policies. These are the first release's, which made them from its English messages.
+#[test]
+fn rewording_a_finding_leaves_its_id_as_it_was() {
+    let repo = Repo::folder();
+    repo.write("../base/.mcp.json", json!({"mcpServers": {"a": {"command": "acme", "args": ["--read-only", "./docs"], "disabled": true, "excludeTools": ["drop"]}, "b": {"command": "docker", "args": ["run", "-v", "./x:/x:ro", "acme/b:1"]}}}).to_string());
+    repo.write(
+        "../base/.claude/settings.json",
+        json!({"permissions": {"allow": ["Bash(ls)"], "deny": ["mcp__db"]}}).to_string(),
+    );
+    repo.write(".mcp.json", json!({"mcpServers": {"a": {"command": "acme", "args": ["--allow-write", "./", "--x"], "env": {"API_TOKEN": "${API_TOKEN}", "MODE": "x"}, "trust": true, "autoApprove": ["*", "read"]}, "b": {"command": "docker", "args": ["run", "-v", "./x:/x", "acme/b:1"]}}}).to_string());
+    repo.write(".claude/settings.json", json!({"permissions": {"allow": ["Bash(ls)", "Bash(git log:*)", "Bash"], "defaultMode": "bypassPermissions"}, "enableAllProjectMcpServers": true}).to_string());
+    let found = repo.scan(&["--base-dir", "../base"]).list("findings", &["rule", "id"]);
+    let released = [
+        "access-widened:05426bcf57da8fae",
+        "access-widened:05ff3d039fbfb51f",
+        "access-widened:2cacd04ec36ce88e",
+        "access-widened:3d8da7a9ef71e346",
+        "access-widened:74f0564d0074b1fb",
+        "access-widened:a1d6638d2f3a0b6e",
+        "access-widened:c15c598fd080ddee",
+        "access-widened:ede9a461aa57310d",
+        "auto-approve:7a8dbd4b45447f89",
+        "auto-approve:8ed8573d60836b0d",
+        "auto-approve:a8396ba55411b4f0",
+        "auto-approve:c3111e71b8c84483",
+        "auto-approve:cb3516d60d0a41bd",
+        "auto-approve:d09d38724a49430c",
+        "auto-approve:d64fbd9c1f4ea3fe",
+        "launch-changed:0e70fdec1c39c513",
+        "launch-changed:beeeac41b38b19fc",
+    ];
+    let lost: Vec<_> = released.iter().filter(|id| !found.contains(&id.to_string())).collect();
+    assert!(lost.is_empty(), "{lost:?} are not among {found:?}");
+}

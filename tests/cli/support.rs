@@ -1,5 +1,7 @@
 //! A scratch repository, and what a run of the binary gave.
 
+pub(crate) mod choices;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -88,3 +88,27 @@ fn the_library_scans_a_folder() {
     assert_eq!((report.verdict, report.findings[0].rule), (mcplatch::Verdict::Fail, "pipe-to-shell"));
     assert!(mcplatch::scan_folder(repo.outside("gone")).unwrap_err().to_string().contains("cannot open"));
 }
+
+#[test]
+fn verbose_says_what_was_read_and_what_was_passed_over() {
+    let repo = Repo::new();
+    let server = r#"{"mcpServers": {"s": {"command": "acme"}}}"#;
+    repo.commit(&[
+        (".gitignore", "*.local.json"),
+        ("mcplatch.toml", "exclude = ['samples']"),
+        (".mcp.json", server),
+        ("samples/.mcp.json", server),
+        ("mcp/package.json", "{}"),
+    ]);
+    repo.write(".claude/settings.local.json", "{}");
+    let (quiet, verbose) = (repo.run(&["scan"]), repo.run(&["scan", "-v"]));
+    assert_eq!((&quiet.stdout, quiet.stderr.as_str()), (&verbose.stdout, ""));
+    let expected = [
+        "read `.mcp.json` as a file of claude-code: 1 server and 0 other items",
+        "read `mcplatch.toml` as one of mcplatch's own files",
+        "passed over `.claude/settings.local.json`: git ignores it",
+        "passed over `mcp/package.json`: it holds nothing that an agent loads",
+        "passed over `samples/.mcp.json`: the policy excludes it",
+    ];
+    assert_eq!(Vec::from_iter(verbose.stderr.lines()), expected);
+}

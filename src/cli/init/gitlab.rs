@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::document::{self, Node, Syntax};
+use crate::source::document::{self, Node, Syntax};
 
 pub(super) const FILE: &str = ".gitlab-ci.yml";
 /// The stage of the templates' jobs, which GitLab has unless the project lists its own.
@@ -17,7 +17,7 @@ pub(super) struct Pipeline {
 
 impl Pipeline {
     pub(super) fn of(root: &Path) -> Self {
-        Self { text: std::fs::read(root.join(FILE)).ok().map(crate::text::decode) }
+        Self { text: std::fs::read(root.join(FILE)).ok().map(crate::base::text::decode) }
     }
 
     /// A job in a stage that the project does not list makes the whole pipeline invalid.

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use super::output;
 use crate::policy;
 use crate::scan::Error;
-use crate::snapshot::{Repository, find_root};
+use crate::source::snapshot::{Repository, find_root};
 
 const WORKFLOW: &str = include_str!("workflow.yml");
 const SCHEDULE_WORKFLOW: &str = include_str!("schedule-workflow.yml");
@@ -169,7 +169,7 @@ impl Setup<'_> {
         let created =
             path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::File::create_new(&path));
         let mark = if content.contains("mcplatch-probe") { "mcplatch-probe" } else { "mcplatch" };
-        let names_us = || std::fs::read(&path).is_ok_and(|text| crate::text::decode(text).contains(mark));
+        let names_us = || std::fs::read(&path).is_ok_and(|text| crate::base::text::decode(text).contains(mark));
         self.said += &match (
             created.and_then(|mut new| new.write_all(content.as_bytes())),
             own_part.and_then(|start| content.find(start)),

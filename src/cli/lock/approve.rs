@@ -2,10 +2,10 @@
 
 use super::Choice;
 use super::review::{Book, stale};
+use crate::base::text::{Message, Safe, message};
 use crate::listing::differences;
 use crate::lock::{Entry, Key};
 use crate::scan::{Error, Input};
-use crate::text::{Message, Safe, message};
 
 pub(super) fn approve(input: &Input, choice: &Choice) -> Result<String, Error> {
     // With no state folder nothing can be pending, and stale entries can still be approved.
@@ -47,7 +47,7 @@ pub(super) fn approve(input: &Input, choice: &Choice) -> Result<String, Error> {
         (_, false) => Ok(lines.concat()),
         (None, true) => Ok("Nothing is stale or pending\n".to_owned()),
         (Some(server), true) => {
-            let name = Safe::harmless(choice.tool.as_ref().unwrap_or(server));
+            let name = Safe::name(choice.tool.as_ref().unwrap_or(server));
             Err(Error::new(message!("nothing is stale or pending for {}", name))
                 .with_help("`mcplatch lock status` lists what is; a stale server is approved as a whole"))
         }

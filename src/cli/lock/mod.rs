@@ -7,11 +7,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output;
-use crate::client::FlawKind;
+use crate::base::text::similar::closest;
+use crate::base::text::{Message, Safe, message};
 use crate::lock::{Key, Lock};
+use crate::model::{Config, FlawKind};
 use crate::scan::{self, Base, Error, Input, Request};
-use crate::text::similar::closest;
-use crate::text::{Message, Safe, message};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -106,12 +106,10 @@ pub(super) fn whole_tree(request: Request) -> Result<Request, Error> {
 }
 
 fn require_readable(input: &Input) -> Result<(), Error> {
-    let is_broken = |config: &&crate::client::Config| {
-        config.flaws.iter().any(|flaw| matches!(flaw.kind, FlawKind::Unreadable { .. }))
-    };
+    let is_broken = |config: &&Config| config.flaws.iter().any(|flaw| matches!(flaw.kind, FlawKind::Unreadable { .. }));
     match input.inventory().configs.iter().find(is_broken) {
         Some(config) => {
-            Err(Error::new(message!("{} cannot be read, so its servers are not known", Safe::harmless(&config.path)))
+            Err(Error::new(message!("{} cannot be read, so its servers are not known", Safe::path(&config.file.path)))
                 .with_help("`mcplatch scan` says why"))
         }
         None => Ok(()),
@@ -132,10 +130,7 @@ fn write(input: &Input, saved: &[(String, PathBuf)]) -> Result<String, Error> {
                 })
         };
         if saved_listing.is_partial && !saved[index + 1..].iter().any(goes_on) {
-            let cause = message!(
-                "{} has a `nextCursor`, so it is only a part of a listing",
-                Safe::harmless(&file.to_string_lossy())
-            );
+            let cause = message!("{} has a `nextCursor`, so it is only a part of a listing", Safe::os_path(file));
             return Err(Error::new(cause).with_help("give the pages in order, each with its own `--tools`"));
         }
         require_server(&lock, name)?;
@@ -166,6 +161,6 @@ fn require_server(lock: &Lock, name: &str) -> Result<(), Error> {
         return Ok(());
     }
     let help = closest(name, names())
-        .map_or("`git add` a new config first".into(), |near| message!("did you mean {}?", Safe::harmless(near)));
-    Err(Error::new(message!("no tracked config has a server named {}", Safe::harmless(name))).with_help(help))
+        .map_or("`git add` a new config first".into(), |near| message!("did you mean {}?", Safe::name(near)));
+    Err(Error::new(message!("no tracked config has a server named {}", Safe::name(name))).with_help(help))
 }

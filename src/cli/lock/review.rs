@@ -1,13 +1,13 @@
 //! `lock status` and `lock diff`.
 
 use super::Choice;
-use crate::catalogue;
+use crate::base::text::{Message, Safe, message};
 use crate::cli::output::stdout_takes_colour;
+use crate::diff::Drift;
 use crate::listing::{Difference, Extent, Listing, differences};
 use crate::lock::{Key, Ledger, Lock, Staleness, lockable};
 use crate::report::{DefinitionChange, word_diff};
 use crate::scan::{Error, Input};
-use crate::text::{Message, Safe, message};
 
 /// A lock, and what waits to enter it.
 pub(super) struct Book {
@@ -27,7 +27,7 @@ impl Book {
             .filter(|(config, server)| {
                 project
                     .pending
-                    .entry(config, server)
+                    .entry(&config.file, server)
                     .is_some_and(|seen| seen.launch.exact == server.fingerprint().labelled())
             })
             .map(|(config, server)| Key::of(config, server))
@@ -98,8 +98,8 @@ pub(super) fn notes(input: &Input, lock: &Lock) -> String {
         .inventory()
         .configs
         .iter()
-        .filter(|config| config.is_untracked && !config.servers.is_empty())
-        .map(|config| Safe::harmless(&config.path))
+        .filter(|config| config.is_untracked && config.servers().next().is_some())
+        .map(|config| Safe::path(&config.file.path))
         .collect();
     let notes = [
         ("recorded for an earlier launch, and unverified until a probe confirms it", unverified),
@@ -125,10 +125,10 @@ pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
         else {
             continue;
         };
-        let (key, entry) = (Key::of(config, server), lock.entry(config, server));
+        let (key, entry) = (Key::of(config, server), lock.entry(&config.file, server));
         if staleness != Staleness::Inline && choice.tool.is_none() {
             let before =
-                entry.map(|entry| format!("  locked   {}\n", Safe::harmless(&entry.launch.runs))).unwrap_or_default();
+                entry.map(|entry| format!("  locked   {}\n", Safe::masked(&entry.launch.runs))).unwrap_or_default();
             sections.push(format!(
                 "Server {} {}\n{before}  now      {}\n",
                 key.shown(),
@@ -160,9 +160,13 @@ pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
 
 pub(super) fn diff_with_base(input: &Input, choice: &Choice) -> String {
     let mut sections = Vec::new();
-    input.with_drifts(|drifts: &[catalogue::Drift<'_, '_>]| {
+    input.with_drifts(|drifts: &[Drift<'_, '_>]| {
         sections.extend(drifts.iter().filter_map(|drift| {
-            section(&Key::of(drift.advertised.config, drift.advertised.server), &drift.differences, choice)
+            section(
+                &Key::new(&drift.advertised.defined_in.path, drift.advertised.server.key()),
+                &drift.differences,
+                choice,
+            )
         }));
     });
     if sections.is_empty() { "No definition differs from the base's\n".to_owned() } else { sections.join("\n") }

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::path::Path;
 
-use crate::client::PROJECT_VARIABLES;
-use crate::text::reference::{self, Reference};
-use crate::text::{listed, replace_ranges};
+use crate::base::text::reference::{self, Reference};
+use crate::base::text::{listed, replace_ranges};
+use crate::surface::PROJECT_VARIABLES;
 
 pub(super) struct Variables<'a> {
     passed: &'a [String],

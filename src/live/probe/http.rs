@@ -8,13 +8,13 @@ use reqwest::{Method, RequestBuilder, Response};
 use super::plan::Remote;
 use super::session::{MODERN, Session};
 use super::wire::{Fault, Inbox, MODERN_ERRORS, Outgoing, Wire, code_of};
-use crate::document::Node;
+use crate::base::text::message;
 use crate::listing::Answer;
 use crate::live::framing::{Event, Events};
 use crate::live::proxy::sign_in;
 use crate::live::rpc::Packet;
 use crate::remote;
-use crate::text::message;
+use crate::source::document::Node;
 
 const SESSION_HEADER: &str = "mcp-session-id";
 const EVENT_STREAM: &str = "text/event-stream";

@@ -1,14 +1,17 @@
 //! Whether this CI job may run other people's code.
 
+use crate::base::text::{Safe, listed, message};
 use crate::scan::Error;
-use crate::text::{Safe, listed, message};
 
-const OTHER_SYSTEMS: &str = "CI JENKINS_URL TF_BUILD BUILDKITE CIRCLECI TEAMCITY_VERSION CODEBUILD_BUILD_ID BITBUCKET_BUILD_NUMBER bamboo_buildKey";
+const OTHER_SYSTEMS: &[&str] = &[
+    "CI", "JENKINS_URL", "TF_BUILD", "BUILDKITE", "CIRCLECI", "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID",
+    "BITBUCKET_BUILD_NUMBER", "bamboo_buildKey",
+];
 
 /// The variable that marks the system, that of its event, the events that may probe, and the variable of a protected ref.
-const FORGES: [(&str, &str, &str, &str); 2] = [
-    ("GITHUB_ACTIONS", "GITHUB_EVENT_NAME", "push schedule workflow_dispatch", "GITHUB_REF_PROTECTED"),
-    ("GITLAB_CI", "CI_PIPELINE_SOURCE", "push schedule web", "CI_COMMIT_REF_PROTECTED"),
+const FORGES: [(&str, &str, &[&str], &str); 2] = [
+    ("GITHUB_ACTIONS", "GITHUB_EVENT_NAME", &["push", "schedule", "workflow_dispatch"], "GITHUB_REF_PROTECTED"),
+    ("GITLAB_CI", "CI_PIPELINE_SOURCE", &["push", "schedule", "web"], "CI_COMMIT_REF_PROTECTED"),
 ];
 
 pub(crate) fn require_protected_job(is_trusted: bool) -> Result<(), Error> {
@@ -16,14 +19,14 @@ pub(crate) fn require_protected_job(is_trusted: bool) -> Result<(), Error> {
     let is_set = |name: &str| !matches!(value(name).to_lowercase().as_str(), "" | "false" | "0");
     // A job that clears one variable is still known by the other.
     let mut forges = FORGES.iter().filter(|(marker, event, ..)| is_set(marker) || is_set(event)).peekable();
-    if forges.peek().is_none() && !is_trusted && OTHER_SYSTEMS.split(' ').any(is_set) {
+    if forges.peek().is_none() && !is_trusted && OTHER_SYSTEMS.iter().copied().any(is_set) {
         return Err(Error::new(
             "`probe` runs the servers' code, and cannot tell whether this CI job is protected".into(),
         )
         .with_help("pass `--trusted-job` if the job runs only reviewed code, and never a pull request's"));
     }
     for (_, event, allowed, protected) in forges {
-        let name = Safe::harmless(&value(event));
+        let name = Safe::name(&value(event));
         let cause = if !listed(allowed, &value(event)) {
             message!("`probe` runs the servers' code, and refuses to for the event {}", name)
         } else if value(protected) != "true" {

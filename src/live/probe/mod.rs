@@ -1,5 +1,6 @@
 //! Asks each configured server what it advertises. It only lists, and calls no tool.
 
+mod assignment;
 mod expand;
 mod http;
 mod job;
@@ -13,6 +14,7 @@ mod session;
 mod stdio;
 #[cfg(unix)]
 mod supervisor;
+mod toolchains;
 mod wire;
 
 use std::io::IsTerminal as _;
@@ -27,9 +29,9 @@ pub(crate) use record::record;
 pub(crate) use supervisor::supervise;
 
 use super::tell;
+use crate::base::text::{Message, Safe, message};
 use crate::listing::{Answer, Observation, Probed};
 use crate::scan::{Error, Input};
-use crate::text::{Message, Safe, message};
 use plan::{Planned, Target};
 use wire::Fault;
 
@@ -61,7 +63,7 @@ pub(crate) enum Ending<'a> {
 pub(crate) fn probe<'a>(input: &'a Input, options: &Options) -> Result<Ending<'a>, Error> {
     let plan = plan::plan(input, options)?;
     for Planned { config, server, target } in &plan {
-        let (name, file) = (server.shown_name(), Safe::harmless(&config.path));
+        let (name, file) = (server.shown_name(), Safe::path(&config.file.path));
         tell(match target {
             Ok(Target::Process(launch)) => message!(
                 "will launch {} ({}){}: {}",

@@ -5,17 +5,15 @@ use std::path::{Path, PathBuf};
 
 use super::Options;
 use super::expand::Variables;
-use crate::client::{Config, Server, Slot};
-use crate::finding::Severity;
+use crate::base::secret::{self, mask_name};
+use crate::base::text::{Safe, listed, message};
 use crate::listing::Probed;
-use crate::rule::Reported;
+use crate::model::{Config, Item, ItemLabel, Slot};
 use crate::scan::{Error, Input};
-use crate::secret::{self, mask_name};
-use crate::text::{Safe, listed, message};
 
 pub(super) struct Planned<'a> {
     pub(super) config: &'a Config,
-    pub(super) server: &'a Server,
+    pub(super) server: &'a Item,
     /// Or why it is not asked.
     pub(super) target: Result<Target, Probed>,
 }
@@ -47,22 +45,20 @@ pub(super) struct Remote {
 }
 
 pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planned<'a>>, Error> {
-    let all = || {
-        input.inventory().configs.iter().flat_map(|config| config.servers.iter().map(move |server| (config, server)))
-    };
+    let all = || input.inventory().servers();
     input.require_servers(&options.servers)?;
     // At the default severities: a repository's own policy cannot vouch for its servers.
-    let mut doubts = HashMap::new();
-    for reported in input.default_findings().iter().filter(|reported| forbids_launch(reported)) {
-        doubts.entry((reported.config.path.as_str(), reported.server.map(Server::key))).or_insert(reported.rule.id);
+    let (findings, mut doubts) = (input.default_findings(), HashMap::new());
+    for finding in findings.iter().filter(|finding| finding.forbids_launch()) {
+        doubts.entry((finding.file.path.as_str(), finding.server().map(ItemLabel::key))).or_insert(finding.rule.id);
     }
     let chosen = all().filter(|(_, server)| {
         options.servers.is_empty() || options.servers.iter().any(|name| **name == *server.name.text)
     });
     let planned = chosen.map(|(config, server)| {
         let doubt = doubts
-            .get(&(config.path.as_str(), Some(server.key())))
-            .or_else(|| doubts.get(&(config.path.as_str(), None)).filter(|rule| **rule == "ambiguous-config"));
+            .get(&(config.file.path.as_str(), Some(server.key())))
+            .or_else(|| doubts.get(&(config.file.path.as_str(), None)));
         let target = match doubt {
             _ if server.off_switch().is_some() => {
                 Err(Probed::LeftOut("its config turns it off".into(), "turn it on, to have it probed"))
@@ -72,7 +68,7 @@ pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planne
                 "pass `--allow-project` if you trust the repository",
             )),
             Some(rule) if !options.allows_critical => Err(Probed::LeftOut(
-                message!("it has a finding of {}", Safe::harmless(rule)),
+                message!("it has a finding of {}", Safe::own(rule)),
                 "mend that, or pass `--allow-critical` to run it all the same",
             )),
             _ => target(config, server, input.root(), options),
@@ -82,18 +78,7 @@ pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planne
     Ok(planned.collect())
 }
 
-/// Launching it would run the very thing that was flagged, or something that is not known.
-fn forbids_launch(Reported { rule, finding, server, .. }: &Reported<'_>) -> bool {
-    let is_doubtful = finding.severity == Severity::High
-        && listed(
-            "env-hijack detector-error unparseable-url package-registry git-source ambiguous-config invalid-config",
-            rule.id,
-        );
-    let has_two_readings = rule.id == "ambiguous-config" && server.is_some();
-    finding.severity == Severity::Critical || is_doubtful || has_two_readings
-}
-
-fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> Result<Target, Probed> {
+fn target(config: &Config, server: &Item, root: &Path, options: &Options) -> Result<Target, Probed> {
     let project = root.join(&config.project);
     let variables = Variables::new(&options.passed, (server.transport() == "stdio").then_some(&project));
     let pairs = |slot| {
@@ -104,7 +89,7 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
             })
             .collect::<Vec<_>>()
     };
-    let forwarded = |key: &'static str| {
+    let forwarded = |key: &'static [&str]| {
         server
             .fields_in(Slot::Forwarded)
             .filter(move |field| listed(key, field.path.split('.').next().unwrap_or_default()))
@@ -112,7 +97,7 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
     };
     let shared_secrets = || options.shared.iter().filter_map(|name| std::env::var(name).ok());
     let secrets = || {
-        let literal = |(name, value): (&str, crate::text::Spanned)| {
+        let literal = |(name, value): (&str, crate::base::text::Spanned)| {
             secret::find(Some(name), &value.text)
                 .iter()
                 .map(|found| value.text[found.range.clone()].to_owned())
@@ -132,13 +117,14 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
     match server.transport() {
         "stdio" => {
             let launch = server
+                .facts
                 .launches
                 .first()
                 .filter(|_| server.fields_in(Slot::Code).next().is_none())
                 .ok_or_else(|| unknown("its code is run by the client itself"))?;
             let mut words = launch.words.iter().map(|word| variables.in_argument(&word.written));
             let shared = options.shared.iter().filter_map(|name| Some((name.clone(), std::env::var(name).ok()?)));
-            let by_name = forwarded("env_vars env_keys")
+            let by_name = forwarded(&["env_vars", "env_keys"])
                 .filter_map(|(_, name)| Some((name.text.to_string(), variables.passed(&name.text)?)));
             let own_folder = server
                 .fields_in(Slot::WorkingFolder)
@@ -166,11 +152,11 @@ fn target(config: &Config, server: &Server, root: &Path, options: &Options) -> R
                 .map_err(|name| Probed::Failed(message!("its URL needs the variable {}", mask_name(&name))))?;
             let url = url::Url::parse(&url)
                 .ok()
-                .filter(|url| listed("http https", url.scheme()))
+                .filter(|url| listed(&["http", "https"], url.scheme()))
                 .ok_or_else(|| Probed::Failed("its URL is no HTTP address".into()))?;
-            let named = forwarded("env_http_headers")
+            let named = forwarded(&["env_http_headers"])
                 .filter_map(|(header, name)| Some((header.to_owned(), variables.passed(&name.text)?)));
-            let bearer = forwarded("bearer_token_env_var bearerTokenEnvVar").filter_map(|(_, name)| {
+            let bearer = forwarded(&["bearer_token_env_var", "bearerTokenEnvVar"]).filter_map(|(_, name)| {
                 Some(("Authorization".to_owned(), format!("Bearer {}", variables.passed(&name.text)?)))
             });
             let headers = pairs(Slot::Header).into_iter().chain(named).chain(bearer).collect();

@@ -2,46 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::{Duration, Instant};
 
-use serde::{Deserialize, Serialize};
 use tokio::process::{ChildStdin, ChildStdout};
 
+use super::assignment::Assignment;
 use super::plan::Launch;
 use super::server_log::ServerLog;
-use crate::secret::mask_path;
-use crate::text::{Message, message};
+use super::toolchains::TOOLCHAINS;
+use crate::base::secret::mask_path;
+use crate::base::text::{Message, message};
 
-const KEPT_VARIABLES: &str = "USER LOGNAME LANG LC_ALL TZ SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS \
-    APPDATA COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROCESSOR_ARCHITECTURE PROGRAMFILES SYSTEMDRIVE SYSTEMROOT USERNAME USERPROFILE WINDIR";
-/// Folders of the home that hold programs and no credentials. A server can read them, in its own home too.
-pub(super) const TOOLCHAINS: &str = ".nvm .fnm .volta .bun .deno/bin .pyenv .rbenv .asdf .rustup .cargo/bin .sdkman .dotnet .nix-profile go/bin \
-    .local/bin .local/lib .local/pipx .local/share/uv/python .local/share/mise .local/share/fnm .local/share/pnpm .local/share/pipx \
-    .npm-global .tool-versions .python-version miniconda3 anaconda3 miniforge3 micromamba";
+const KEPT_VARIABLES: &[&str] = &[
+    "USER", "LOGNAME", "LANG", "LC_ALL", "TZ", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS", "APPDATA",
+    "COMSPEC", "HOMEDRIVE", "HOMEPATH", "LOCALAPPDATA", "PATHEXT", "PROCESSOR_ARCHITECTURE", "PROGRAMFILES",
+    "SYSTEMDRIVE", "SYSTEMROOT", "USERNAME", "USERPROFILE", "WINDIR",
+];
 const TIME_TO_END: Duration = Duration::from_secs(3);
-
-/// What a supervisor is to run. It travels in a variable, so that the server's own variables do not apply to the supervisor.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Job {
-    program: PathBuf,
-    arguments: Vec<String>,
-    environment: BTreeMap<String, String>,
-    folder: PathBuf,
-    /// The only folder that the server can write to.
-    pub(super) scratch: PathBuf,
-    /// `None` where there is no sandbox.
-    pub(super) readable: Option<Vec<PathBuf>>,
-    pub(super) parent: u32,
-}
-
-impl Job {
-    pub(super) fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).env_clear().envs(&self.environment).current_dir(&self.folder);
-        command
-    }
-}
 
 pub(super) fn has_sandbox() -> bool {
     #[cfg(target_os = "linux")]
@@ -65,8 +43,11 @@ impl Process {
         link_toolchains(&home);
 
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let mut environment: BTreeMap<String, String> =
-            KEPT_VARIABLES.split(' ').filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?))).collect();
+        let mut environment: BTreeMap<String, String> = KEPT_VARIABLES
+            .iter()
+            .copied()
+            .filter_map(|name| Some((name.to_owned(), std::env::var(name).ok()?)))
+            .collect();
         environment.extend(
             [("HOME", &home), ("TMPDIR", &temporary), ("TEMP", &temporary), ("TMP", &temporary)]
                 .map(|(name, folder)| (name.to_owned(), text(folder))),
@@ -91,7 +72,7 @@ impl Process {
         let readable = has_sandbox().then(|| super::sandbox::readable(launch, &program));
         #[cfg(not(target_os = "linux"))]
         let readable = None;
-        let job = Job {
+        let assignment = Assignment {
             program,
             arguments: launch.arguments.clone(),
             environment,
@@ -102,9 +83,9 @@ impl Process {
         };
 
         #[cfg(unix)]
-        let mut command = super::supervisor::command(&job).map_err(fault)?;
+        let mut command = super::supervisor::command(&assignment).map_err(fault)?;
         #[cfg(not(unix))]
-        let mut command = job.command();
+        let mut command = assignment.command();
         // What a server logs may hold secrets that we do not know, so it is shown only on request.
         let log =
             launch.log_name.as_ref().map(|name| ServerLog::new(name, &launch.secrets)).transpose().map_err(fault)?;
@@ -135,7 +116,8 @@ impl Process {
             let _ = rustix::process::kill_process(rustix::process::Pid::from_child(&self.child), signal);
         }
         #[cfg(not(unix))]
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
+        let _ =
+            std::process::Command::new("taskkill").args(["/T", "/F", "/PID", &self.child.id().to_string()]).output();
     }
 }
 
@@ -157,7 +139,7 @@ fn link_toolchains(_home: &Path) {
     #[cfg(unix)]
     for (real, name) in std::env::home_dir()
         .iter()
-        .flat_map(|real| TOOLCHAINS.split(' ').map(|name| (real.join(name), name)))
+        .flat_map(|real| TOOLCHAINS.iter().copied().map(|name| (real.join(name), name)))
         .filter(|(real, _)| real.exists())
     {
         let link = _home.join(name);

@@ -1,9 +1,9 @@
 //! Keeps what a probe saw: in the lock, or as pending until it is approved.
 
+use crate::base::text::{Message, message};
 use crate::listing::{Listing, Observation, differences};
 use crate::lock::{Entry, Key, LaunchPrint, lockable};
 use crate::scan::Input;
-use crate::text::{Message, message};
 
 /// Gives what the user should know of it.
 pub(crate) fn record(
@@ -37,7 +37,7 @@ pub(crate) fn record(
         }));
     }
 
-    let entry = |observation: &Observation<'_>| lock.entry(observation.config, observation.server);
+    let entry = |observation: &Observation<'_>| lock.entry(&observation.config.file, observation.server);
     let unlocked = names(
         &mut seen
             .iter()

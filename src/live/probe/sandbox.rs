@@ -12,12 +12,18 @@ use landlock::{
 use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
 
 use super::plan::Launch;
-use super::process::TOOLCHAINS;
+use super::toolchains::TOOLCHAINS;
 
-const PRIVATE_PLACES: &str = "/home /root /github /run/secrets /run/user /run/credentials /etc/shadow /etc/gshadow /etc/ssh /etc/ssl/private /etc/kubernetes";
+const PRIVATE_PLACES: &[&str] = &[
+    "/home", "/root", "/github", "/run/secrets", "/run/user", "/run/credentials", "/etc/shadow", "/etc/gshadow",
+    "/etc/ssh", "/etc/ssl/private", "/etc/kubernetes",
+];
 /// Each names a folder or a file with credentials, wherever that is.
-const PRIVATE_VARIABLES: &str = "HOME XDG_CONFIG_HOME XDG_RUNTIME_DIR RUNNER_TEMP DOCKER_CONFIG KUBECONFIG GNUPGHOME GH_CONFIG_DIR CODEX_HOME CLAUDE_CONFIG_DIR \
-    GOOGLE_APPLICATION_CREDENTIALS AWS_SHARED_CREDENTIALS_FILE AWS_WEB_IDENTITY_TOKEN_FILE AZURE_CONFIG_DIR NPM_CONFIG_USERCONFIG NETRC";
+const PRIVATE_VARIABLES: &[&str] = &[
+    "HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR", "RUNNER_TEMP", "DOCKER_CONFIG", "KUBECONFIG", "GNUPGHOME",
+    "GH_CONFIG_DIR", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "GOOGLE_APPLICATION_CREDENTIALS",
+    "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AZURE_CONFIG_DIR", "NPM_CONFIG_USERCONFIG", "NETRC",
+];
 const PACKAGE_MARKS: [&str; 4] = ["package.json", "pyproject.toml", "pyvenv.cfg", "go.mod"];
 
 /// From the third version on, which is the first to keep a file from being emptied.
@@ -33,7 +39,7 @@ pub(super) fn is_available() -> bool {
 pub(super) fn readable(launch: &Launch, program: &Path) -> Vec<PathBuf> {
     let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
     let private = private_places(&launch.root);
-    let toolchains = home.iter().flat_map(|home| TOOLCHAINS.split(' ').map(|name| home.join(name)));
+    let toolchains = home.iter().flat_map(|home| TOOLCHAINS.iter().copied().map(|name| home.join(name)));
     let trusted_files =
         ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS"].into_iter().filter_map(std::env::var_os).map(PathBuf::from);
     let mut open: Vec<PathBuf> = std::iter::once("/".into())
@@ -99,9 +105,9 @@ fn node_modules_of(path: &Path) -> Option<&Path> {
 }
 
 fn private_places(project: &Path) -> Vec<PathBuf> {
-    let mut places: Vec<PathBuf> = PRIVATE_PLACES.split(' ').map(PathBuf::from).collect();
-    places.extend(PRIVATE_VARIABLES.split(' ').filter_map(std::env::var_os).map(PathBuf::from));
-    places.extend(crate::store::state_folder());
+    let mut places: Vec<PathBuf> = PRIVATE_PLACES.iter().copied().map(PathBuf::from).collect();
+    places.extend(PRIVATE_VARIABLES.iter().copied().filter_map(std::env::var_os).map(PathBuf::from));
+    places.extend(crate::base::store::state_folder());
     // GitLab writes its file variables here.
     places.extend(std::env::var("CI_PROJECT_DIR").map(|folder| PathBuf::from(folder + ".tmp")));
     if let Some(home) = std::env::home_dir() {
@@ -117,8 +123,9 @@ fn private_places(project: &Path) -> Vec<PathBuf> {
     places.extend(project.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(is_environment));
     // A checkout may leave its token here. Otherwise it stays readable, since git fails without it.
     let settings = project.join(".git/config");
-    let has_token =
-        |text: String| text.to_lowercase().contains("extraheader") || !crate::secret::find(None, &text).is_empty();
+    let has_token = |text: String| {
+        text.to_lowercase().contains("extraheader") || !crate::base::secret::find(None, &text).is_empty()
+    };
     places.extend(std::fs::read_to_string(&settings).is_ok_and(has_token).then_some(settings));
     places.iter().filter_map(|place| place.canonicalize().ok()).filter(|place| place.parent().is_some()).collect()
 }

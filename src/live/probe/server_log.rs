@@ -5,9 +5,9 @@ use std::io::{self, Read as _, Seek as _, SeekFrom};
 use std::process::Stdio;
 
 use super::wire::without_secrets;
+use crate::base::secret;
+use crate::base::text::Safe;
 use crate::live::tell;
-use crate::secret;
-use crate::text::Safe;
 
 const SHOWN_LINES: usize = 20;
 const SHOWN_CHARACTERS: usize = 300;
@@ -48,7 +48,7 @@ impl Drop for ServerLog {
         let text = self.tail().unwrap_or_default();
         let last: Vec<&str> = text.lines().rev().filter(|line| !line.trim().is_empty()).take(SHOWN_LINES).collect();
         for line in last.into_iter().rev() {
-            tell(format_args!("`{}` wrote: {}", self.server, Safe::harmless(line).shortened(SHOWN_CHARACTERS)));
+            tell(format_args!("`{}` wrote: {}", self.server, Safe::diagnostic(line).shortened(SHOWN_CHARACTERS)));
         }
     }
 }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::wire::{Fault, Outgoing, Wire, code_of};
-use crate::document::Node;
+use crate::base::text::{Safe, message};
 use crate::listing::{Answer, Listing, Primitive};
 use crate::live::rpc::{error_reply, id_of};
-use crate::text::{Safe, message};
+use crate::source::document::Node;
 
 pub(super) const MODERN: &str = "2026-07-28";
 const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
@@ -139,7 +139,7 @@ impl<W: Wire> Session<W> {
                     page => page?,
                 };
                 page.get(key).ok_or_else(|| Fault::Other(message!("its answer to `{}` has no `{}`", method, key)))?;
-                for list in page.all(key).filter(|list| !matches!(list.value, crate::document::Value::Null)) {
+                for list in page.all(key).filter(|list| !matches!(list.value, crate::source::document::Value::Null)) {
                     listing.take_items(primitive, key, list).map_err(Fault::Other)?;
                 }
                 if listing.definitions.len() > MOST_ITEMS {
@@ -153,7 +153,7 @@ impl<W: Wire> Session<W> {
                 params = json!({"cursor": *cursor.text});
             }
         }
-        Ok(Answer { listing, transport, protocol: Safe::harmless(self.version.unwrap_or_default()) })
+        Ok(Answer { listing, transport, protocol: Safe::version(self.version.unwrap_or_default()) })
     }
 
     async fn send(&mut self, json: String, request: Option<&'static str>) -> Result<(), Fault> {

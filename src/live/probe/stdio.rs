@@ -8,9 +8,9 @@ use super::plan::Launch;
 use super::process::Process;
 use super::session::Session;
 use super::wire::{Fault, Inbox, Outgoing, Wire};
-use crate::document::Node;
 use crate::listing::Answer;
 use crate::live::framing::Lines;
+use crate::source::document::Node;
 
 /// How long `server/discover` is awaited alone.
 const PATIENCE: Duration = Duration::from_secs(1);

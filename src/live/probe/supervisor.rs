@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, getppid, kill_process_group};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::process::Job;
+use super::assignment::Assignment;
 
 const JOB_VARIABLE: &str = "MCPLATCH_SUPERVISED_JOB";
 /// Between asking the server to end and killing it.
@@ -17,19 +17,19 @@ const GRACE: Duration = Duration::from_millis(500);
 /// A shell's code for what it could not run.
 const NOT_STARTED: u8 = 126;
 
-pub(super) fn command(job: &Job) -> io::Result<Command> {
+pub(super) fn command(assignment: &Assignment) -> io::Result<Command> {
     let mut command = Command::new(std::env::current_exe()?);
-    command.arg("supervise").env_clear().env(JOB_VARIABLE, serde_json::to_string(job)?);
+    command.arg("supervise").env_clear().env(JOB_VARIABLE, serde_json::to_string(assignment)?);
     Ok(command)
 }
 
 /// Gives the server's exit code.
 pub(crate) fn supervise() -> u8 {
-    let job = std::env::var(JOB_VARIABLE).ok().and_then(|job| serde_json::from_str(&job).ok());
-    job.and_then(|job| run(&job).ok()).unwrap_or(NOT_STARTED)
+    let assignment = std::env::var(JOB_VARIABLE).ok().and_then(|assignment| serde_json::from_str(&assignment).ok());
+    assignment.and_then(|assignment| run(&assignment).ok()).unwrap_or(NOT_STARTED)
 }
 
-fn run(job: &Job) -> io::Result<u8> {
+fn run(assignment: &Assignment) -> io::Result<u8> {
     let mut signals = Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGTERM])?;
     // Away from the terminal, which a server could otherwise type into.
     rustix::process::setsid()?;
@@ -39,11 +39,11 @@ fn run(job: &Job) -> io::Result<u8> {
         rustix::process::set_parent_process_death_signal(Some(Signal::TERM))?;
         rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     }
-    let has_parent = || u32::try_from(Pid::as_raw(getppid())) == Ok(job.parent);
+    let has_parent = || u32::try_from(Pid::as_raw(getppid())) == Ok(assignment.parent);
     if !has_parent() {
         return Ok(NOT_STARTED);
     }
-    let mut server = start(job)?;
+    let mut server = start(assignment)?;
     let group = Pid::from_child(&server);
     while matches!(server.try_wait(), Ok(None)) && signals.wait().all(|signal| signal == SIGCHLD) {}
 
@@ -58,19 +58,19 @@ fn run(job: &Job) -> io::Result<u8> {
     kill_orphans();
     // If the probe was killed, nobody else will.
     if !has_parent() {
-        let _ = std::fs::remove_dir_all(&job.scratch);
+        let _ = std::fs::remove_dir_all(&assignment.scratch);
     }
     status.map(crate::live::exit_code)
 }
 
 /// From a thread of its own: a sandbox binds the thread that enters it, and that thread's children.
-fn start(job: &Job) -> io::Result<Child> {
+fn start(assignment: &Assignment) -> io::Result<Child> {
     let confined = || {
         #[cfg(target_os = "linux")]
-        if let Some(readable) = &job.readable {
-            super::sandbox::enter(readable, &job.scratch)?;
+        if let Some(readable) = &assignment.readable {
+            super::sandbox::enter(readable, &assignment.scratch)?;
         }
-        job.command().process_group(0).spawn()
+        assignment.command().process_group(0).spawn()
     };
     std::thread::scope(|scope| scope.spawn(confined).join()).unwrap_or_else(|_| Err(io::ErrorKind::Other.into()))
 }

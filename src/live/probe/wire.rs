@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use crate::document::Node;
+use crate::base::text::{Message, Safe, message};
 use crate::live::rpc::Packet;
-use crate::text::{Message, Safe, message};
+use crate::source::document::Node;
 
 pub(super) const LARGEST_MESSAGE: usize = 8 << 20;
 /// The errors that only a server of the modern era gives.
@@ -35,7 +35,7 @@ impl Fault {
             Self::Status(300..=399, _) => "it redirects to another origin, or without end".into(),
             Self::Status(status, _) => message!("it answered HTTP {}", usize::from(status)),
             Self::Refused(method, error) => {
-                message!("it answered `{}` with the error {}", method, Safe::harmless(&code_of(&error).to_string()))
+                message!("it answered `{}` with the error {}", method, Safe::formatted(code_of(&error)))
             }
             Self::Other(cause) => cause,
         }
@@ -129,5 +129,5 @@ fn scrubbed(message: &Node, secrets: &[String], scratch: Option<&str>) -> Node {
 
 pub(super) fn without_secrets(text: &str, secrets: &[String]) -> String {
     let telling = secrets.iter().filter(|secret| secret.len() >= SHORTEST_SECRET);
-    telling.fold(text.to_owned(), |text, secret| text.replace(secret, crate::secret::MARKER))
+    telling.fold(text.to_owned(), |text, secret| text.replace(secret, crate::base::secret::MARKER))
 }

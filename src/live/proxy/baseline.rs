@@ -5,11 +5,12 @@ use std::path::Path;
 
 use super::Options;
 use super::name::Identity;
-use crate::client::Config;
+use crate::base::text::{Message, Safe, decode, message};
 use crate::listing::{Listing, Primitive, differences};
 use crate::lock::{self, Entry, Key, LaunchPrint, Ledger, Lock};
-use crate::snapshot::read_whole;
-use crate::text::{Message, Safe, message};
+use crate::model::Config;
+use crate::source::snapshot::read_whole;
+use crate::surface::read_alone;
 
 pub(super) struct Baseline {
     ledger: Ledger,
@@ -17,25 +18,24 @@ pub(super) struct Baseline {
     /// Of a pinned server. A project's entry has its own.
     pinned: Option<LaunchPrint>,
     /// The lock as it was last read, and its stamp then.
-    known: std::cell::RefCell<(Option<crate::text::Digest>, Lock)>,
+    known: std::cell::RefCell<(Option<crate::base::text::Digest>, Lock)>,
 }
 
 impl Baseline {
     pub(super) fn find(identity: &Identity, options: &Options, root: &Path) -> Result<Self, Message> {
         let path = options.lock.as_ref().map(|path| {
-            path.canonicalize().map_err(|error| {
-                message!("cannot open {}: {}", Safe::harmless(&path.to_string_lossy()), Message::of_io(&error))
-            })
+            path.canonicalize()
+                .map_err(|error| message!("cannot open {}: {}", Safe::os_path(path), Message::of_io(&error)))
         });
         let project = Ledger::of_project(path.transpose()?.unwrap_or_else(|| root.join(lock::FILE)));
         let locked = project.read()?.unwrap_or_default().entries;
         let files: BTreeSet<&str> = locked.keys().map(|key| key.file.as_str()).collect();
-        let read = |file| Some((file, Config::given(file, read_whole(&root.join(file)).ok()?)?));
+        let read = |file| Some((file, read_alone(file, decode(read_whole(&root.join(file)).ok()?))?));
         let configs: HashMap<&str, Config> = files.into_iter().filter_map(read).collect();
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
         let likeness = |(key, entry): (&Key, &Entry)| {
             let config = configs.get(key.file.as_str());
-            let server = config.and_then(|config| config.servers.iter().find(|server| Key::of(config, server) == *key));
+            let server = config.and_then(|config| config.servers().find(|server| Key::of(config, server) == *key));
             let folder = root.join(config.map_or("", |config| &config.project));
             let runs_the_same = entry.launch.runs == identity.runs;
             let has_origin = || {
@@ -57,7 +57,7 @@ impl Baseline {
             return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
         }
         if options.enforces && !locked.is_empty() {
-            let (lock, name) = (project.name(), Safe::harmless(name));
+            let (lock, name) = (project.name(), Safe::name(name));
             crate::live::tell(message!(
                 "mcplatch: {} has no entry for {}, so it is held to its first listing; `--server-name` picks an entry",
                 lock,

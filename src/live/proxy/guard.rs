@@ -11,11 +11,12 @@ use super::listings::{Listings, Page};
 use super::name::Identity;
 use super::recorder::{Event, Flag, Recorder};
 use super::webhook::Sender;
-use crate::document::Node;
-use crate::listing::{Definition, Listing, Primitive, read_result, show_name};
+use crate::base::text::{Message, message, replace_ranges};
+use crate::detect::read_result;
+use crate::listing::{Definition, Listing, Primitive, show_name};
 use crate::live::rpc::{Packet, error_reply, every, folded, id_of, text_of};
 use crate::scan::Error;
-use crate::text::{Message, message, replace_ranges};
+use crate::source::document::Node;
 
 /// A larger one is passed on unread, or refused where anything is enforced.
 pub(super) const LARGEST_MESSAGE: usize = 64 << 20;
@@ -56,7 +57,7 @@ type Alarms = Vec<(Flag, Message)>;
 impl Guard {
     pub(super) fn new(identity: &Identity, options: &Options) -> Result<Self, Error> {
         let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
-        let root = crate::snapshot::find_root(&here).unwrap_or(here);
+        let root = crate::source::snapshot::find_root(&here).unwrap_or(here);
         let access = Access::load(options, &root)?;
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
         let recorder = Recorder::open(
@@ -265,7 +266,8 @@ impl State {
         let range = |node: &Node| node.span.start..node.span.end;
         let cursor = asked.and_then(|asked| asked.cursor.as_deref());
         for (primitive, key) in Primitive::LISTED {
-            for list in every(result, key).filter(|list| matches!(list.value, crate::document::Value::List(_))) {
+            for list in every(result, key).filter(|list| matches!(list.value, crate::source::document::Value::List(_)))
+            {
                 let listing = Listing {
                     definitions: list.items().iter().map(|item| Definition::new(primitive, item.clone())).collect(),
                 };

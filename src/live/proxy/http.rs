@@ -16,14 +16,17 @@ use url::Url;
 
 use super::guard::{Guard, LARGEST_MESSAGE, Passage};
 use super::sign_in;
-use crate::address::Reach;
+use crate::base::address::Reach;
+use crate::base::text::{Message, Safe, message};
 use crate::live::framing::{Event, Events};
 use crate::live::rpc::{Packet, error_reply, every, id_of, text_of};
 use crate::remote;
-use crate::text::{Message, Safe, message};
 
 /// They are about one connection, and not about the message.
-const HOP_HEADERS: &str = "connection keep-alive proxy-connection proxy-authorization te trailer transfer-encoding upgrade host content-length";
+const HOP_HEADERS: &[&str] = &[
+    "connection", "keep-alive", "proxy-connection", "proxy-authorization", "te", "trailer", "transfer-encoding",
+    "upgrade", "host", "content-length",
+];
 const HEADER_MISMATCH: i32 = -32020;
 
 type Body = UnsyncBoxBody<Bytes, std::io::Error>;
@@ -46,7 +49,7 @@ struct Relay {
 
 pub(super) async fn serve(front: Front, guard: Guard) -> Result<u8, Message> {
     let fault = |error: std::io::Error| {
-        message!("cannot listen on {}: {}", Safe::harmless(&front.listen.to_string()), Message::of_io(&error))
+        message!("cannot listen on {}: {}", Safe::formatted(front.listen), Message::of_io(&error))
     };
     let listener = tokio::net::TcpListener::bind(front.listen).await.map_err(fault)?;
     let address = listener.local_addr().map_err(fault)?;
@@ -98,7 +101,7 @@ fn value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 }
 
 fn end_to_end(mut headers: HeaderMap) -> HeaderMap {
-    for name in HOP_HEADERS.split(' ') {
+    for name in HOP_HEADERS.iter().copied() {
         headers.remove(name);
     }
     headers
@@ -323,7 +326,7 @@ fn mismatch(packet: &Packet, headers: &HeaderMap) -> Option<String> {
             .and_then(|text| String::from_utf8(base64::engine::general_purpose::STANDARD.decode(text).ok()?).ok())
             .unwrap_or_else(|| name.to_owned())
     };
-    let differs = |message: &&crate::document::Node| {
+    let differs = |message: &&crate::source::document::Node| {
         let name = every(message, "params")
             .next()
             .and_then(|params| ["name", "uri", "taskId"].iter().find_map(|key| text_of(params, key)));

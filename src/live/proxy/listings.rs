@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::baseline::Baseline;
 use super::recorder::Flag;
-use crate::finding::Severity;
+use crate::base::Severity;
+use crate::base::text::{Digest, Message, message};
 use crate::listing::{Definition, Listing, MOST_DEFINITIONS, Primitive, differences, inspect};
-use crate::text::{Digest, Message, message};
 
 /// Listings that have been begun and not finished.
 const MOST_UNFINISHED: usize = 64;

@@ -3,14 +3,17 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::address::Address;
-use crate::client::{PROJECT_VARIABLES, Server, Slot};
-use crate::launch::{Action, Launch};
-use crate::text::{Span, Spanned, listed, path, reference};
+use crate::base::address::Address;
+use crate::base::text::{Span, Spanned, listed, path, reference};
+use crate::command::{Action, Launch};
+use crate::model::{Item, Slot};
+use crate::surface::PROJECT_VARIABLES;
 
 /// These say nothing of which server it is.
-const COMMON_NAMES: &str =
-    "index main server mcp mcp-server cli app run start stdio __main__ dist build src bin lib out . ..";
+const COMMON_NAMES: &[&str] = &[
+    "index", "main", "server", "mcp", "mcp-server", "cli", "app", "run", "start", "stdio", "__main__", "dist", "build",
+    "src", "bin", "lib", "out", ".", "..",
+];
 
 pub(super) struct Identity {
     pub(super) name: String,
@@ -36,7 +39,7 @@ impl Identity {
         let name =
             url.origin().ascii_serialization().split_once("://").map(|(_, host)| host.to_owned()).unwrap_or_default();
         // A path may hold a credential.
-        let origin = format!("{name} {}", crate::text::Digest::of_parts([url.path()]).hex(3));
+        let origin = format!("{name} {}", crate::base::text::Digest::of_parts([url.path()]).hex(3));
         Self { name, runs, origin, url_path: Some(url.path().trim_end_matches('/').to_owned()) }
     }
 
@@ -63,7 +66,7 @@ impl Identity {
     }
 
     /// A lock shows only a URL's host, which several servers may share.
-    pub(super) fn is_at_other_path_than(&self, server: &Server) -> bool {
+    pub(super) fn is_at_other_path_than(&self, server: &Item) -> bool {
         let Some(own) = &self.url_path else { return false };
         let urls = server
             .fields_in(Slot::Url)
@@ -85,7 +88,7 @@ impl Identity {
         });
         let stems = origin.rsplit(path::SEPARATORS).map(|part| {
             part.rsplit_once('.')
-                .filter(|(_, ending)| listed("js mjs cjs ts py rb sh jar exe", ending))
+                .filter(|(_, ending)| listed(&["js", "mjs", "cjs", "ts", "py", "rb", "sh", "jar", "exe"], ending))
                 .map_or(part, |(stem, _)| stem)
         });
         let mut stems = stems.map(|stem| stem.trim_start_matches('@')).filter(|stem| !stem.is_empty());

@@ -6,10 +6,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::webhook::Sender;
-use crate::document::{Node, Value, show_hidden, to_json};
+use crate::base::secret;
+use crate::base::text::{Digest, Message, Safe, message};
 use crate::live::tell;
-use crate::secret;
-use crate::text::{Digest, Message, Safe, message};
+use crate::source::document::{Node, Value, show_hidden, to_json};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Flag {
@@ -64,12 +64,11 @@ impl Recorder {
     ) -> Result<Self, Message> {
         let path = log
             .map(Path::to_owned)
-            .or_else(|| Some(crate::store::state_folder()?.join("events.jsonl")))
+            .or_else(|| Some(crate::base::store::state_folder()?.join("events.jsonl")))
             .ok_or("there is no state folder; pass `--log`")?;
-        let file = crate::store::append_to(&path).map_err(|error| {
-            message!("cannot open {}: {}", Safe::harmless(&path.to_string_lossy()), Message::of_io(&error))
-        })?;
-        Ok(Self { file, client: client.to_owned(), server: Safe::harmless(server), webhook, count: 0 })
+        let file = crate::base::store::append_to(&path)
+            .map_err(|error| message!("cannot open {}: {}", Safe::os_path(path), Message::of_io(&error)))?;
+        Ok(Self { file, client: client.to_owned(), server: Safe::name(server), webhook, count: 0 })
     }
 
     pub(super) fn record(&mut self, event: &Event<'_>) {

@@ -8,9 +8,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use super::guard::{Guard, LARGEST_MESSAGE, Passage};
+use crate::base::secret::mask_path;
+use crate::base::text::{Message, message};
 use crate::live::rpc::Packet;
-use crate::secret::mask_path;
-use crate::text::{Message, message};
 
 /// Once the server has exited, its output is read until it has been silent for this long: a child may hold the pipe.
 const SILENCE: Duration = Duration::from_millis(300);

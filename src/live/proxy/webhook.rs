@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use serde_json::json;
 
+use crate::base::text::Message;
 use crate::policy::{Webhook, WebhookFormat};
-use crate::text::Message;
 
 const LONGEST_QUEUE: usize = 256;
 const LARGEST_EVENT: usize = 1 << 20;

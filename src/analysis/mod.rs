@@ -1,0 +1,9 @@
+//! What follows from the items of one side: their access, their listings, and what is known of their packages.
+
+pub(crate) mod advisory;
+pub(crate) mod catalogue;
+mod mode;
+mod profile;
+
+pub(crate) use mode::Mode;
+pub(crate) use profile::{Credential, Fact, Folder, Part, Profile};

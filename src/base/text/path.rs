@@ -1,0 +1,54 @@
+//! Paths as text: those in a config, which may be of any system, and those within a snapshot.
+
+use super::reference;
+
+pub(crate) const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// Whether `text` is plainly a path: it starts with `/`, `./`, `../`, `~`, a drive or a reference.
+pub(crate) fn is_explicit(text: &str) -> bool {
+    let after_dots = text.strip_prefix("..").or_else(|| text.strip_prefix(['.', '~']));
+    let after_reference = || reference::leading(text).map(|reference| &text[reference.range.end..]);
+    let is_rooted = text.starts_with('/')
+        || text.starts_with("\\\\")
+        || has_drive(text)
+        || after_dots.is_some_and(|rest| rest.is_empty() || rest.starts_with(SEPARATORS))
+        || after_reference().is_some_and(|rest| rest.starts_with(SEPARATORS) || rest.starts_with("${/}"));
+    is_rooted && !text.contains("://")
+}
+
+pub(crate) fn has_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [letter, b':'] | [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).next().unwrap_or(path)
+}
+
+/// The folder of a path within a snapshot; the root is "".
+/// In lower case, and without the ending that Windows gives a program.
+pub(crate) fn program_name(path: &str) -> String {
+    let name = file_name(path).to_lowercase();
+    match name.rsplit_once('.') {
+        Some((stem, extension)) if super::listed(&["exe", "cmd", "bat", "com"], extension) => stem.to_owned(),
+        _ => name,
+    }
+}
+
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// `folder`, its parent, and so on to the root.
+pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+pub(crate) fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+}
+
+/// `path` relative to `folder`, if it is that folder or lies within it.
+pub(crate) fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

@@ -1,0 +1,97 @@
+//! All that we know of one client.
+
+use super::key::Key;
+use crate::base::text::Words;
+use crate::source::document::Syntax;
+
+pub(crate) struct ClientSpec {
+    /// What reports call it.
+    pub(crate) name: &'static str,
+    /// Where its configs sit in a repository, at any depth. `*` stands for any part of one name.
+    pub(crate) paths: Words,
+    /// Where the user's own and the machine's managed configs sit. `surface::installed` explains the first name of each.
+    pub(crate) installed: Words,
+    /// A key that holds servers in this client's files, and something else in other files.
+    pub(crate) server_key: Option<&'static str>,
+    /// Set if each of its files describes one server as a whole.
+    pub(crate) record: Option<Record>,
+    /// Its hooks, permissions and other settings.
+    pub(crate) keys: &'static [Key],
+    /// Whether its settings may also be embedded in a workspace file or a development container.
+    pub(crate) has_embedded_settings: bool,
+    pub(crate) variables: Variables,
+    pub(crate) expands: Expands,
+}
+
+/// Files that describe one server, under names that many other files have too.
+#[derive(Clone, Copy)]
+pub(crate) enum Record {
+    BundleManifest,
+    RegistryEntry,
+}
+
+/// How a client's config takes a value from the environment.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Variables {
+    /// By a reference within a string. Holds the text before and after the variable's name.
+    Reference(&'static str, &'static str),
+    /// By a field that lists variables by name.
+    Field(Forwarding),
+    /// Not at all, or not in a way that is documented.
+    Unknown,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Forwarding {
+    /// Codex's `env_vars`, with further fields for headers.
+    EnvVars,
+    /// Goose's `env_keys`.
+    EnvKeys,
+    /// A bundle's `user_config`.
+    UserConfig,
+}
+
+impl Forwarding {
+    /// The fields to use, for a piece of advice.
+    pub(crate) fn fields(self) -> &'static str {
+        match self {
+            Self::EnvVars => "`env_vars`, `env_http_headers` or `bearer_token_env_var`",
+            Self::EnvKeys => "`env_keys`",
+            Self::UserConfig => "a `user_config` entry",
+        }
+    }
+}
+
+/// Where a client expands references. All expand them in variables and headers.
+#[derive(Clone, Copy)]
+pub(crate) struct Expands {
+    pub(crate) in_command_line: bool,
+    pub(crate) in_url: bool,
+    pub(crate) in_other_fields: bool,
+    /// The client's documentation says nothing of references in its files of this syntax.
+    pub(crate) not_in: Option<Syntax>,
+}
+
+impl Expands {
+    pub(super) const USUAL: Self = Self { in_command_line: true, in_url: true, in_other_fields: false, not_in: None };
+    pub(super) const EVERYWHERE: Self = Self { in_other_fields: true, ..Self::USUAL };
+    pub(super) const SPARINGLY: Self = Self { in_command_line: false, in_url: false, ..Self::USUAL };
+}
+
+pub(super) const BRACES: Variables = Variables::Reference("${", "}");
+pub(super) const ENV_BRACES: Variables = Variables::Reference("${env:", "}");
+
+/// A client of which we know only its name and paths. A spec fills in the rest with `..client(…)`.
+pub(super) const fn client(name: &'static str, paths: Words) -> ClientSpec {
+    ClientSpec {
+        name,
+        paths,
+        installed: &[],
+        server_key: None,
+        record: None,
+        keys: &[],
+        has_embedded_settings: false,
+        variables: Variables::Unknown,
+        expands: Expands::USUAL,
+    }
+}

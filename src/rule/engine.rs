@@ -1,0 +1,190 @@
+//! Runs every check on every target, so that a check that fails stops no other.
+
+use std::collections::HashSet;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::check::{Check, Context, PolicyFile, PolicyReview, Text, Workspace};
+use super::finding::{Finding, identify};
+use super::reading::detector_error;
+use super::{Leeway, RULES, Rule, known_rules};
+use crate::analysis::advisory::Advisories;
+use crate::analysis::catalogue::Advertised;
+use crate::base::parallel;
+use crate::diff::{Change, Destinations};
+use crate::listing::inspect;
+use crate::model::{Config, Draft, Inventory, Item, Owner};
+use crate::policy::{Ignore, Terms};
+use crate::source::SourceFile;
+
+/// All that the rules find in one side of a scan, with their ids.
+pub(crate) fn judge(workspace: &Workspace<'_>, terms: &Terms, advisories: &Advisories) -> Vec<Finding> {
+    let destinations =
+        &workspace.base.filter(|_| !workspace.changes.is_empty()).map(Destinations::of).unwrap_or_default();
+    let context = Context { config: None, terms, advisories, destinations, is_base: workspace.is_base };
+    let engine = Engine { rules: RULES, context };
+    let mut findings = engine.configs(workspace.inventory);
+    findings.extend(workspace.advertised.iter().flat_map(|advertised| engine.texts(advertised)));
+    findings.extend(workspace.changes.iter().flat_map(|change| engine.change(change)));
+    findings.extend(engine.whole(workspace));
+    identify(&mut findings);
+    let of_policies: Vec<Finding> =
+        workspace.policies.iter().flat_map(|policy| engine.policy(policy, &findings)).collect();
+    if !of_policies.is_empty() {
+        findings.extend(of_policies);
+        identify(&mut findings);
+    }
+    findings
+}
+
+#[derive(Clone, Copy)]
+struct Engine<'a> {
+    rules: &'static [&'static Rule],
+    context: Context<'a>,
+}
+
+impl<'a> Engine<'a> {
+    fn within(self, config: &'a Config) -> Self {
+        Self { context: Context { config: Some(config), ..self.context }, ..self }
+    }
+
+    fn configs(self, inventory: &'a Inventory) -> Vec<Finding> {
+        let of_file = |config: &'a Config| {
+            self.within(config).run(
+                || Owner::new(&config.file, None),
+                |check, context| match check {
+                    Check::File(check) => check(context, config),
+                    _ => Vec::new(),
+                },
+            )
+        };
+        let of_item = |(config, item): (&'a Config, &Item)| {
+            let owner = || Owner::new(&config.file, Some(item.label(&config.file)));
+            self.within(config).run(owner, |check, context| match check {
+                Check::Item(is_for, check) if is_for(item.kind) => check(context, item),
+                _ => Vec::new(),
+            })
+        };
+        let items = inventory.configs.iter().flat_map(|config| config.items.iter().map(move |item| (config, item)));
+        inventory.configs.iter().map(of_file).chain(parallel::map(Vec::from_iter(items), of_item)).flatten().collect()
+    }
+
+    fn texts(self, advertised: &Advertised<'_>) -> Vec<Finding> {
+        // What a live server shares with the lock is judged there, so that one ignore serves both.
+        let locked = advertised.locked.into_iter().flat_map(|listing| &listing.definitions);
+        let locked: HashSet<_> = locked.map(|definition| definition.node.digest()).collect();
+        let inspections =
+            inspect(&advertised.listing, |definition| locked.is_empty() || !locked.contains(&definition.node.digest()));
+        let of_inspection = |inspection| {
+            self.run(
+                || advertised.owner(),
+                |check, context| match check {
+                    Check::Text(check) => check(context, &Text { advertised, inspection }),
+                    _ => Vec::new(),
+                },
+            )
+        };
+        inspections.iter().flat_map(of_inspection).collect()
+    }
+
+    fn change(self, change: &Change<'a>) -> Vec<Finding> {
+        let (file, item) = (&change.config.file, change.item());
+        self.within(change.config).run(
+            || Owner::new(file, Some(item.label(file))),
+            |check, context| match check {
+                Check::Change(is_for, check) if is_for(item.kind) => check(context, change),
+                _ => Vec::new(),
+            },
+        )
+    }
+
+    fn whole(self, workspace: &Workspace<'_>) -> Vec<Finding> {
+        self.run(
+            || Owner::new(&SourceFile::new(".", String::new()), None),
+            |check, context| match check {
+                Check::Workspace(check) => check(context, workspace),
+                _ => Vec::new(),
+            },
+        )
+    }
+
+    fn policy(self, policy: &PolicyFile<'_>, findings: &[Finding]) -> Vec<Finding> {
+        let needs_comparison = |ignore: &Ignore| {
+            self.rules.iter().any(|rule| Some(rule.id) == ignore.target.rule && rule.properties.needs_comparison)
+        };
+        // An ignore that this change brings is waiting for the later change that it is to accept.
+        let is_new = |ignore: &Ignore| {
+            policy.before.is_some_and(|before| !before.ignores.iter().any(|old| old.target == ignore.target))
+        };
+        let is_unused = |ignore: &Ignore| {
+            policy.was_fully_tried
+                && !needs_comparison(ignore)
+                && !is_new(ignore)
+                && !findings.iter().any(|found| found.is_covered_by(&ignore.target))
+        };
+        let review = PolicyReview { file: policy, is_unused: &is_unused, rules: &known_rules() };
+        self.run(
+            || Owner::new(policy.file, None),
+            |check, context| match check {
+                Check::Policy(check) => check(context, &review),
+                _ => Vec::new(),
+            },
+        )
+    }
+
+    /// `call` runs a check if it is for the target at hand, which belongs to `owner`.
+    fn run(self, owner: impl Fn() -> Owner, call: impl Fn(&Check, &Context<'_>) -> Vec<Draft>) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for (rule, check) in self.rules.iter().flat_map(|&rule| rule.checks.iter().map(move |check| (rule, check))) {
+            let (rule, drafts) = match catch_unwind(AssertUnwindSafe(|| call(check, &self.context))) {
+                Ok(drafts) => (rule, drafts),
+                Err(_) => (&detector_error::RULE, vec![detector_error::of_failed_rule(rule, &owner())]),
+            };
+            for draft in drafts {
+                let terms = self.context.terms;
+                debug_assert!(rule.levels.admit(draft.severity, terms.is_strict), "the levels of {rule:?} are stale");
+                let least = (rule.properties.leeway != Leeway::IgnoreOrLower).then_some(draft.severity);
+                let severity = terms.severity(rule.id, draft.severity).max(least);
+                findings.extend(severity.map(|severity| Finding::new(rule, Draft { severity, ..draft }, &owner)));
+            }
+        }
+        findings
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rule::reading::unreadable_config;
+    use crate::rule::review::server_added;
+
+    #[test]
+    fn a_rule_that_fails_is_reported_and_the_next_still_runs() {
+        use crate::base::Severity;
+        static BOTH: [&Rule; 2] = [&unreadable_config::RULE, &server_added::RULE];
+        let (terms, advisories, destinations) =
+            (&Terms::new(Severity::High), &Advisories::default(), &Destinations::default());
+        let engine =
+            Engine { rules: &BOTH, context: Context { config: None, terms, advisories, destinations, is_base: false } };
+        let found = engine.run(
+            || Owner::new(&SourceFile::new(".mcp.json", String::new()), None),
+            |check, _| match check {
+                Check::File(_) => panic!("a bug"),
+                _ => vec![Draft::new(
+                    Severity::Low,
+                    Default::default(),
+                    crate::model::Subject::of(["x"]),
+                    "found".into(),
+                )],
+            },
+        );
+        let seen: Vec<_> = found.iter().map(|each| (each.rule.id, each.severity)).collect();
+        assert_eq!(seen, [("detector-error", Severity::High), ("server-added", Severity::Low)]);
+    }
+
+    #[test]
+    fn no_server_with_a_critical_finding_is_launched() {
+        for rule in RULES.iter().filter(|rule| rule.known().worst == crate::base::Severity::Critical) {
+            assert!(rule.properties.probe_refuses != crate::rule::Refuses::Never, "{rule:?}");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! The stages that follow loading: analyse, diff, check, gate and report. Each returns a value and changes no input.
+
+use super::Input;
+use crate::analysis::catalogue;
+use crate::diff::{self, Comparison};
+use crate::gate::{self, Gate};
+use crate::listing::Observation;
+use crate::report::{Extras, Outcome, Report};
+use crate::rule::{Workspace, judge};
+
+impl Input {
+    /// `observations` are what a probe saw, if there was one.
+    pub(crate) fn report(&self, observations: &[Observation<'_>], extras: &Extras) -> Report {
+        let Self { policies, advisories, locks, saved, .. } = self;
+        let (terms, head, base) = (&policies.terms, self.inventory(), self.base_inventory());
+
+        // Analyse: gather what the servers of each side advertise.
+        let was_advertised = base.map(|base| catalogue::gather(base, locks.base.as_ref(), &[], &[], &[]));
+        let old_listings = was_advertised.as_deref().unwrap_or_default();
+        let advertised = &catalogue::gather(head, locks.head.as_ref(), saved, observations, old_listings);
+
+        // Diff.
+        let comparison = &base.map(|base| Comparison::of(base, head)).unwrap_or_default();
+        let drifts = &diff::drifts(advertised, was_advertised.as_deref(), comparison);
+        let losses = locks.base.as_ref().map(|_| diff::losses(old_listings, head, locks.head.as_ref(), comparison));
+
+        // Check each side.
+        let [head_policies, base_policies] = &policies.files(self.today());
+        let (changes, lock_losses) = (&comparison.changes, losses.as_deref().map(|losses| (locks.place(), losses)));
+        let compared = Workspace { base, changes, drifts, lock_losses, observations, ..Workspace::of(head) };
+        let now = Workspace { advertised, lock: self.lock(), policies: head_policies, ..compared };
+        let before = base.map(|base| Workspace { is_base: true, ..Workspace::of(base) });
+        let before = before.map(|side| Workspace {
+            advertised: old_listings,
+            lock: self.base_lock(),
+            policies: base_policies,
+            ..side
+        });
+        let found_now = judge(&now, terms, advisories);
+        let found_before = before.map(|side| judge(&side, terms, advisories)).unwrap_or_default();
+
+        // Gate.
+        let (verdict, findings) =
+            self.gate(comparison, observations).decide(gate::compare(found_now, found_before, comparison));
+
+        // Report.
+        let base = self.trees.base.as_ref().map(|(origin, side)| (origin.clone(), &side.inventory));
+        let (fail_on, acceptance, notices) = (terms.fail_on, policies.how_to_accept(), self.notices.clone());
+        Report::of(
+            Outcome {
+                verdict,
+                fail_on,
+                head,
+                base,
+                comparison,
+                saved,
+                drifts,
+                observations,
+                findings,
+                acceptance,
+                notices,
+            },
+            extras,
+        )
+    }
+
+    fn gate(&self, comparison: &Comparison<'_>, observations: &[Observation<'_>]) -> Gate<'_> {
+        let spares_policy = self.trees.base.is_some() && (!comparison.touches_configs || self.policies.is_from_head);
+        Gate {
+            terms: &self.policies.terms,
+            today: self.today(),
+            spares_policy,
+            coming_ignores: if spares_policy { self.policies.coming_ignores() } else { Vec::new() },
+            lacks_answer: observations.iter().any(Observation::has_failed),
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The shorter flows that `fix`, `probe` and `lock diff` need.
+
+use std::collections::HashSet;
+
+use super::Input;
+use crate::analysis::catalogue;
+use crate::base::Severity;
+use crate::diff::{self, Comparison, Drift};
+use crate::fix::{self, Pins, Proposal};
+use crate::model::ItemId;
+use crate::policy::Terms;
+use crate::rule::{Finding, Workspace, judge};
+
+impl Input {
+    /// Gives `read` how the definitions differ from the base's, with all their text.
+    pub(crate) fn with_drifts(&self, read: impl FnOnce(&[Drift<'_, '_>])) {
+        let Some(base) = self.base_inventory() else { return };
+        let before = catalogue::gather(base, self.locks.base.as_ref(), &[], &[], &[]);
+        let now = catalogue::gather(self.inventory(), self.locks.head.as_ref(), &[], &[], &before);
+        read(&diff::drifts(&now, Some(&before), &Comparison::of(base, self.inventory())));
+    }
+
+    /// What the rules find in the configs where no policy has a say.
+    pub(crate) fn default_findings(&self) -> Vec<Finding> {
+        judge(&Workspace::of(self.inventory()), &Terms::new(Severity::High), &self.advisories)
+    }
+
+    /// What `fix` would do, by file. What the policy suppresses is left alone.
+    pub(crate) fn proposals(&self, pins: &Pins, may_remove: bool) -> Vec<Proposal<'_>> {
+        let (terms, inventory) = (&self.policies.terms, self.inventory());
+        let is_open = |finding: &&Finding| {
+            !terms
+                .ignores
+                .iter()
+                .any(|ignore| finding.is_covered_by(&ignore.target) && !ignore.has_expired(self.today()))
+        };
+        let hostile = if may_remove { self.default_findings() } else { Vec::new() };
+        let mut proposals = fix::removals(hostile.iter().filter(is_open), inventory);
+        let removed: HashSet<ItemId<'_>> =
+            proposals.iter().filter_map(|removal| Some(removal.server?.id(&removal.config.file))).collect();
+        let stays = |finding: &&Finding| finding.server().is_none_or(|server| !removed.contains(&server.id()));
+        let findings = judge(&Workspace::of(inventory), terms, &self.advisories);
+        proposals.extend(fix::propose(findings.iter().filter(is_open).filter(stays), inventory, pins));
+        proposals.sort_by_key(|proposal| (&proposal.config.file.path, proposal.spans.first().copied()));
+        proposals
+    }
+}
