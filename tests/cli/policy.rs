@@ -437,6 +437,7 @@ fn a_file_of_the_repository_is_not_the_runner_that_it_is_named_after() {
     });
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_in_place_of_its_folder_does_not_replace_a_locked_policy() {
     let repo = Repo::with_branch(&[("ci/org.toml", "locked = true")], &[]);
@@ -484,6 +485,7 @@ fn an_id_for_a_privileged_container_is_of_its_image() {
     assert!(id("acme/a:1.0.0") == id("acme/a:1.0.1") && id("acme/a:1.0.0") != id("other/a:1.0.0"));
 }
 
+#[cfg(unix)]
 #[test]
 fn gitlabs_api_gives_a_linked_policy_though_the_change_drops_the_link() {
     let repo = Repo::new();

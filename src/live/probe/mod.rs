@@ -14,6 +14,7 @@ mod session;
 mod stdio;
 #[cfg(unix)]
 mod supervisor;
+#[cfg(unix)]
 mod toolchains;
 mod wire;
 

@@ -10,6 +10,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use super::assignment::Assignment;
 use super::plan::Launch;
 use super::server_log::ServerLog;
+#[cfg(unix)]
 use super::toolchains::TOOLCHAINS;
 use crate::base::secret::mask_path;
 use crate::base::text::{Message, message};

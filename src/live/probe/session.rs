@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::wire::{Fault, Outgoing, Wire, code_of};
+use super::wire::{Fault, MODERN_ERRORS, Outgoing, Wire, code_of};
 use crate::base::text::{Safe, message};
 use crate::listing::{Answer, Listing, Primitive};
 use crate::live::rpc::{error_reply, id_of};
@@ -16,8 +16,6 @@ const LEGACY: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05
 const DISCOVER: &str = "server/discover";
 const INITIALIZE: &str = "initialize";
 const UNKNOWN_METHOD: i32 = -32601;
-/// The errors that only a server of the modern era gives.
-const MODERN_ERRORS: std::ops::RangeInclusive<i64> = -32022..=-32020;
 const MOST_PAGES: usize = 1000;
 const MOST_ITEMS: usize = 10_000;
 /// For each of `Primitive::LISTED`: its capability and its method.
