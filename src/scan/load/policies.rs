@@ -127,7 +127,7 @@ pub(in crate::scan) fn load(request: &Request, trees: &Trees) -> Result<Policies
         notices,
         repository,
         organisation: organisation.filter(|pair| pair.head.source.path != policy::FILE),
-        organisation_name: request.policy.as_ref().map(|path| Safe::os_path(path)),
+        organisation_name: request.policy.as_ref().map(Safe::os_path),
         sees_whole_tree: trees.is_whole,
     })
 }
