@@ -18,7 +18,7 @@ inputs:
     description: Hosts or *.suffix patterns to trust over TLS, one a line or between commas.
     default: ""
   policy:
-    description: An organisation's policy file, relative to the workspace.
+    description: An organisation's policy, as a file relative to the workspace or as OWNER/REPO:PATH@REF.
     default: ""
   policy-from:
     description: Whose mcplatch.toml judges a change, base or head. Use head only where CODEOWNERS guards that file.
@@ -36,7 +36,7 @@ inputs:
     description: If true, upload the findings to code scanning. Needs the permission security-events write.
     default: "false"
   token:
-    description: Reads the base where the clone lacks it, and writes the comment and the upload.
+    description: Reads the base where the clone lacks it, the reviews, teams and a policy in another repository; writes the comment and the upload.
     default: ${{ github.token }}
 
 outputs:

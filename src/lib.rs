@@ -64,7 +64,7 @@ pub use gate::{Status, Verdict};
 pub use listing::{Op, Stretch};
 pub use report::{
     Acceptance, BaseOrigin, Change, ChangeKind, Counts, DefinitionChange, Detail, Edit, File, FileStatus, Finding,
-    Location, Probe, Report, Server, Summary,
+    Item, ItemType, Location, Oversight, Probe, Related, Report, Server, Summary,
 };
 pub use scan::Error;
 

@@ -5,11 +5,13 @@ use std::rc::Rc;
 
 use serde_json::Value;
 
+use super::approval::UnderReview;
 use super::{Checkout, Comparison, Job, Settings, commit_variable, files, required, variable};
 use crate::base::text::{Message, message};
-use crate::remote::{Failure, GitHub};
+use crate::remote::{Failure, ForeignFile, GitHub};
 use crate::report::{Format, Report, as_json, error_annotation, log_for_upload, markdown_within, sentence};
-use crate::scan::Error;
+use crate::scan::{Base, Error};
+use crate::source::snapshot::ObjectId;
 
 /// A longer summary is dropped whole.
 const LARGEST_SUMMARY: usize = 1 << 20;
@@ -82,6 +84,26 @@ impl Job for Actions {
 
     fn comparison(&self, checkout: &Checkout) -> Result<Comparison, Error> {
         self.find_base(checkout)
+    }
+
+    fn base_at(&self, commit: ObjectId) -> Base {
+        self.commit_as_base(commit)
+    }
+
+    fn repository(&self) -> Option<String> {
+        variable("GITHUB_REPOSITORY")
+    }
+
+    fn fetch(&self, file: &ForeignFile) -> Result<Vec<u8>, Error> {
+        self.github.fetch(file).map_err(|failure| {
+            Error::new(failure.cause).with_help(
+                "check the name. The job's own token reads no other private repository; set the input `token` to one that does",
+            )
+        })
+    }
+
+    fn under_review(&self, checkout: &Checkout, base: Option<&ObjectId>) -> Result<Option<UnderReview>, Message> {
+        self.find_requests(checkout, base)
     }
 
     fn publish(&self, report: &mut Report, checkout: &Checkout, settings: &Settings) -> Result<(), Error> {

@@ -47,7 +47,11 @@ impl Actions {
             }
             _ => return Ok(Comparison::None("this event has no base")),
         };
-        Ok(Comparison::With(Base::Commit { id: base, remote: self.github.clone(), help: HELP }))
+        Ok(Comparison::With(self.commit_as_base(base)))
+    }
+
+    pub(super) fn commit_as_base(&self, id: ObjectId) -> Base {
+        Base::Commit { id, remote: self.github.clone(), help: HELP }
     }
 
     fn of_pull_request(&self, checkout: &Checkout, test_merge: Option<ObjectId>) -> Result<ObjectId, Error> {

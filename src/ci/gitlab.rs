@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::approval::UnderReview;
+use super::gitlab_requests::find_requests;
 use super::{Checkout, Comparison, Job, Settings, commit_variable, files, variable};
-use crate::base::text::message;
-use crate::remote::{GitLab, Token};
+use crate::base::text::{Message, message};
+use crate::remote::{ForeignFile, GitLab, Token};
 use crate::report::{Format, Report};
 use crate::scan::{Base, Error};
 use crate::source::snapshot::ObjectId;
@@ -23,6 +25,16 @@ fn api(project: Option<String>, token: Option<Token>) -> GitLab {
 
 fn access_token() -> Option<Token> {
     variable("MCPLATCH_GITLAB_TOKEN").map(Token::Access)
+}
+
+fn job_token() -> Option<Token> {
+    variable("CI_JOB_TOKEN").map(Token::Job)
+}
+
+/// A fork's job can read its own project, which has the commit that the branch started from.
+fn own_project() -> GitLab {
+    let project = variable("CI_PROJECT_ID").or_else(|| variable("CI_MERGE_REQUEST_PROJECT_ID"));
+    api(project, job_token().or_else(access_token))
 }
 
 fn required_commit(name: &'static str) -> Result<ObjectId, Error> {
@@ -45,9 +57,6 @@ impl Job for Pipeline {
     }
 
     fn comparison(&self, checkout: &Checkout) -> Result<Comparison, Error> {
-        // A fork's job can read its own project, which has the commit that the branch started from.
-        let project = variable("CI_PROJECT_ID").or_else(|| variable("CI_MERGE_REQUEST_PROJECT_ID"));
-        let gitlab = api(project, variable("CI_JOB_TOKEN").map(Token::Job).or_else(access_token));
         let base = if variable("CI_MERGE_REQUEST_IID").is_some() {
             match variable("CI_MERGE_REQUEST_EVENT_TYPE").as_deref() {
                 // HEAD has the target merged in, so the diff base would blame the request for the target's changes.
@@ -68,13 +77,42 @@ impl Job for Pipeline {
         } else {
             match commit_variable("CI_COMMIT_BEFORE_SHA") {
                 None => return Ok(Comparison::None("this push has no commit before it")),
-                Some(before) if checkout.is_gone(&before, false, |commit| gitlab.find_commit(commit)) => {
+                Some(before) if checkout.is_gone(&before, false, |commit| own_project().find_commit(commit)) => {
                     return Ok(Comparison::None("the commit before this push is gone"));
                 }
                 Some(before) => before,
             }
         };
-        Ok(Comparison::With(Base::Commit { id: base, remote: Rc::new(gitlab), help: HELP }))
+        Ok(Comparison::With(self.base_at(base)))
+    }
+
+    fn base_at(&self, id: ObjectId) -> Base {
+        Base::Commit { id, remote: Rc::new(own_project()), help: HELP }
+    }
+
+    fn repository(&self) -> Option<String> {
+        variable("CI_MERGE_REQUEST_PROJECT_PATH").or_else(|| variable("CI_PROJECT_PATH"))
+    }
+
+    /// Either token may be the one that the other project lets in.
+    fn fetch(&self, file: &ForeignFile) -> Result<Vec<u8>, Error> {
+        let with = |token| api(Some(file.repository.clone()), token).fetch(file);
+        let fetched =
+            with(job_token()).or_else(|failure| access_token().map_or(Err(failure), |token| with(Some(token))));
+        fetched.map_err(|failure| {
+            Error::new(failure.cause).with_help(
+                "check the name. Add this project to the other's job token allowlist, or set `MCPLATCH_GITLAB_TOKEN` to a token that reads it",
+            )
+        })
+    }
+
+    fn under_review(&self, checkout: &Checkout, base: Option<&ObjectId>) -> Result<Option<UnderReview>, Message> {
+        let Some(base) = base else { return Ok(None) };
+        let token = access_token().ok_or(
+            "no approval was counted, since the job's token cannot read them. Set `MCPLATCH_GITLAB_TOKEN` to an access token",
+        )?;
+        let project = variable("CI_MERGE_REQUEST_PROJECT_ID").or_else(|| variable("CI_PROJECT_ID"));
+        find_requests(api(project, Some(token)), checkout, base).map(Some)
     }
 
     fn publish(&self, report: &mut Report, _: &Checkout, settings: &Settings) -> Result<(), Error> {

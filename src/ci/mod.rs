@@ -1,19 +1,30 @@
 //! A CI job: where its base and inputs come from, and where its results go.
 
+mod approval;
+mod ballot;
 mod checkout;
 mod files;
 mod github;
 mod github_base;
+mod github_requests;
 mod gitlab;
+mod gitlab_requests;
+mod history;
+mod links;
+mod policy;
 
 use std::path::{Path, PathBuf};
 
+use approval::UnderReview;
 pub(crate) use checkout::Checkout;
+pub(crate) use links::links;
+pub(crate) use policy::fetch_policy;
 
 use crate::base::text::{Digest, Message, Safe, message};
-use crate::remote::Comment;
+use crate::remote::{Comment, ForeignFile};
 use crate::report::{Report, as_json, markdown_within};
 use crate::scan::{Base, Error};
+use crate::source::snapshot::ObjectId;
 
 pub(crate) trait Job {
     /// An input by its name in the Action. An empty one is not set.
@@ -23,6 +34,17 @@ pub(crate) trait Job {
     fn workspace(&self) -> PathBuf;
 
     fn comparison(&self, checkout: &Checkout) -> Result<Comparison, Error>;
+
+    /// This commit as a base, from the clone or else from the forge.
+    fn base_at(&self, commit: ObjectId) -> Base;
+
+    /// `OWNER/NAME` of the repository that the change is for.
+    fn repository(&self) -> Option<String>;
+
+    fn fetch(&self, file: &ForeignFile) -> Result<Vec<u8>, Error>;
+
+    /// The pull requests that lead from `base` to the checkout. `None` for an event that no review is about.
+    fn under_review(&self, checkout: &Checkout, base: Option<&ObjectId>) -> Result<Option<UnderReview>, Message>;
 
     /// A write that the forge refuses becomes a notice in the report. Only a file that cannot be written is an error.
     fn publish(&self, report: &mut Report, checkout: &Checkout, settings: &Settings) -> Result<(), Error>;
@@ -140,6 +162,6 @@ fn required(name: &'static str) -> Result<String, Error> {
     variable(name).ok_or_else(|| Error::new(message!("`{}` is not set, as it is in a real job", name)))
 }
 
-fn commit_variable(name: &str) -> Option<crate::source::snapshot::ObjectId> {
-    crate::source::snapshot::ObjectId::parse(&variable(name)?)
+fn commit_variable(name: &str) -> Option<ObjectId> {
+    ObjectId::parse(&variable(name)?)
 }

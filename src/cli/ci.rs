@@ -1,6 +1,7 @@
 //! `mcplatch ci`.
 
 use std::io::Write as _;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::judging::{Side, Threshold};
@@ -9,7 +10,10 @@ use super::output;
 use crate::base::Severity;
 use crate::base::text::message;
 use crate::ci::{self, Checkout, Comparison, Job, Settings};
-use crate::scan::{self, Base, Error};
+use crate::gate::Reviews;
+use crate::report::{Extras, Report};
+use crate::scan::{self, Base, Error, FetchedPolicy, Input, Request};
+use crate::source::snapshot::ObjectId;
 
 const THRESHOLDS: [(&str, Threshold); 5] = [
     ("critical", Threshold::Critical),
@@ -21,7 +25,9 @@ const THRESHOLDS: [(&str, Threshold); 5] = [
 
 pub(super) fn run(mut options: Options) -> Result<ExitCode, Error> {
     let job = ci::detect()?;
-    let outcome = take_inputs(&*job, &mut options).and_then(|()| gate(&*job, &options));
+    let outcome = take_inputs(&*job, &mut options)
+        .and_then(|()| take_policy(&*job, &mut options))
+        .and_then(|fetched_policy| gate(&*job, &options, fetched_policy));
     outcome.inspect_err(|error| issue_commands(&job.publish_error(error), &options))
 }
 
@@ -31,7 +37,6 @@ fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
     judging.fail_on = judging.fail_on.or(ci::choice(job, "fail-on", &THRESHOLDS)?);
     judging.policy_from =
         judging.policy_from.or(ci::choice(job, "policy-from", &[("base", Side::Base), ("head", Side::Head)])?);
-    judging.policy = judging.policy.take().or_else(|| Some(job.workspace().join(job.input("policy")?)));
     judging.strict |= ci::switch(job, "strict")?;
     judging.online |= ci::switch(job, "online")?;
     let hosts = job.input("allow-hosts").unwrap_or_default();
@@ -51,10 +56,20 @@ fn take_inputs(job: &dyn Job, options: &mut Options) -> Result<(), Error> {
     Ok(())
 }
 
-fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
+/// Returns the organisation's policy if it is on the forge, and otherwise leaves its path in `options`.
+fn take_policy(job: &dyn Job, options: &mut Options) -> Result<Option<FetchedPolicy>, Error> {
+    let (flag, input) = (options.judging.policy.take(), job.input("policy").map(PathBuf::from));
+    let fetched = flag.as_ref().or(input.as_ref()).map(|name| ci::fetch_policy(job, name)).transpose()?.flatten();
+    if fetched.is_none() {
+        options.judging.policy = flag.or_else(|| Some(job.workspace().join(input?)));
+    }
+    Ok(fetched)
+}
+
+fn gate(job: &dyn Job, options: &Options, fetched_policy: Option<FetchedPolicy>) -> Result<ExitCode, Error> {
     let settings = Settings::of(job, &options.paths)?;
-    let mut request = options.request()?;
-    request.root = Some(job.workspace());
+    let mut request =
+        Request { root: Some(job.workspace()), repository: job.repository(), fetched_policy, ..options.request()? };
     let checkout = Checkout::at(&scan::root(&request)?);
     let mut notice = None;
     if matches!(request.base, Base::None) {
@@ -72,13 +87,33 @@ fn gate(job: &dyn Job, options: &Options) -> Result<ExitCode, Error> {
         }
     }
     let input = options.load(&request)?;
-    let mut report = input.report(&[], &options.extras(&input, true));
+    let extras = options.extras(&input, true);
+    let mut report = input.report(&[], &extras);
+    // The forge is asked only if a review could change the verdict.
+    if !report.oversight.awaiting_review.is_empty() {
+        let reviews = reviews(job, &checkout, request, &input, &report);
+        report = input.with_reviews(reviews).report(&[], &extras);
+    }
     report.notices.extend(notice);
+    report.links = ci::links(&checkout, &report);
     let published = job.publish(&mut report, &checkout, &settings);
     if !options.destinations.prints_annotations() {
         issue_commands(&job.commands(&report), options);
     }
     Ok(options.finish(report, false, published))
+}
+
+fn reviews(job: &dyn Job, checkout: &Checkout, mut request: Request, input: &Input, report: &Report) -> Reviews {
+    let base = report.base.as_ref().and_then(|base| ObjectId::parse(base.commit.as_ref()?));
+    let compare_with = |commit: &ObjectId| {
+        request.base = job.base_at(commit.clone());
+        Ok(Input::read(&request)?.report(&[], &Extras::default()))
+    };
+    match job.under_review(checkout, base.as_ref()) {
+        Ok(Some(requests)) => requests.reviews(input.approvers(), report, compare_with),
+        Ok(None) => Reviews::default(),
+        Err(obstacle) => Reviews { obstacles: vec![obstacle], ..Reviews::default() },
+    }
 }
 
 /// The runner reads both streams, so a report for a program keeps standard output to itself.

@@ -6,6 +6,7 @@ mod fix;
 mod init;
 mod judging;
 mod lock;
+mod mistyped;
 #[cfg(not(feature = "live"))]
 mod not_built;
 mod options;
@@ -85,6 +86,12 @@ pub fn main() -> ExitCode {
         let place = info.location().map(ToString::to_string).unwrap_or_default();
         output::print_error(&Error::new(message!("internal error at {}", crate::base::text::Safe::path(&place))));
     }));
+    let first_word = std::env::args_os().nth(1);
+    if let Some(Err(error)) = first_word.map(|word| mistyped::refuse(&word, &<Cli as clap::CommandFactory>::command()))
+    {
+        output::print_error(&error);
+        return ExitCode::from(NO_VERDICT);
+    }
     let cli = Cli::parse();
     let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(arguments) => scan::run(&arguments),

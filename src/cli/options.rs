@@ -47,6 +47,9 @@ pub(super) struct Options {
     /// Show only findings of this severity or above. The verdict does not change
     #[arg(long, value_name = "SEVERITY", default_value = "low", value_parser = severity())]
     severity: Severity,
+    /// Shorten no list, and explain low findings too
+    #[arg(long)]
+    all: bool,
 
     /// Say on standard error which files were read, as what, and which were passed over
     #[arg(short, long)]
@@ -96,6 +99,7 @@ impl Options {
 
     /// Writes the report where the options ask for it. `published` is how any other writing went.
     pub(super) fn finish(&self, mut report: Report, is_quiet: bool, published: Result<(), Error>) -> ExitCode {
+        report.is_unabridged = self.all;
         report.narrow(&self.servers, self.severity);
         let written = self.destinations.write(&report, is_quiet).inspect_err(print_error);
         // The process is about to end, so freeing the report would only cost time.

@@ -1,9 +1,6 @@
 //! Claude Code and Claude Desktop.
 
-use super::key::Meaning::*;
-use super::key::Trigger::*;
-use super::key::key;
-use super::spec::{BRACES, ClientSpec, client};
+use super::prelude::*;
 
 pub(super) static CLAUDE_CODE: ClientSpec = ClientSpec {
     installed: &[
@@ -14,6 +11,13 @@ pub(super) static CLAUDE_CODE: ClientSpec = ClientSpec {
         "C:/Program Files/ClaudeCode/managed-mcp.json",
     ],
     variables: BRACES,
+
+    // Copilot CLI reads this file too and withholds the first three. Claude Code empties the others in a header.
+    withheld_variables: &[
+        "GITHUB_TOKEN", "GITHUB_PERSONAL_ACCESS_TOKEN", "OPENAI_API_KEY", "NPM_TOKEN", "ANTHROPIC_AUTH_TOKEN",
+        "AWS_SECRET_ACCESS_KEY",
+    ],
+    fills_from: FillsFrom::SettingsIn(".claude"),
     ..client("claude-code", &[".mcp.json"])
 };
 
@@ -39,7 +43,41 @@ pub(super) static CLAUDE_CODE_SETTINGS: ClientSpec = ClientSpec {
         ),
         key(&["permissions/allow"], Approval),
         key(&["disabledMcpjsonServers"], DeniedServers),
-        key(&["permissions/deny"], DeniedTools),
+        key(&["permissions/deny"], Denials),
+        key(&["permissions/ask"], Confirmations),
+        key(
+            &[
+                "deniedMcpServers", "sandbox/filesystem/denyRead", "sandbox/filesystem/denyWrite",
+                "sandbox/network/deniedDomains",
+            ],
+            Denials,
+        ),
+        key(&["allowedMcpServers", "allowedHttpHookUrls", "httpHookAllowedEnvVars"], Allowlist),
+        key(
+            &["permissions/additionalDirectories", "sandbox/filesystem/allowWrite", "sandbox/filesystem/allowRead"],
+            Folders,
+        ),
+        key(
+            &[
+                "sandbox/enabled",
+                "sandbox/failIfUnavailable",
+                "disableSkillShellExecution",
+                "permissions/disableBypassPermissionsMode",
+            ],
+            Protection,
+        ),
+        key(
+            &["sandbox/excludedCommands", "sandbox/network/allowedDomains", "sandbox/network/allowUnixSockets"],
+            Exceptions,
+        ),
+        key(&["disableAllHooks", "sandbox/enableWeaker*", "sandbox/network/allowAllUnixSockets"], Loosens(&["true"])),
+        key(&["sandbox/allowUnsandboxedCommands"], Level(&["false", "true"])),
+        key(&["enabledPlugins/*"], EnabledPlugin),
+        key(&["agent", "model", "outputStyle", "effortLevel"], Label),
+    ],
+    files: &[
+        documents(&[".claude/launch.json"], &[key(&["configurations/*"], Command(PreviewStart))]),
+        files(&[".claude/workflows/*.js"], Form::Script(AgentEvent)),
     ],
     ..client("claude-code-settings", &[".claude/settings.json", ".claude/settings.local.json"])
 };
@@ -54,35 +92,36 @@ pub(super) static CLAUDE_CODE_PLUGIN: ClientSpec = ClientSpec {
             ],
             Command(ClientStart),
         ),
-        key(&["plugins/*/source"], PluginSource),
+        key(&["plugins/*"], ListedPlugin),
         key(&[""], PluginParts),
     ],
     variables: BRACES,
-    ..client(
-        "claude-code-plugin",
-        &[
-            ".claude-plugin/plugin.json",
-            ".claude-plugin/marketplace.json",
-            "hooks/hooks.json",
-            "monitors/monitors.json",
-            ".lsp.json",
-        ],
-    )
+    files: &[files(&[".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"], Form::Manifest)],
+    ..client("claude-code-plugin", &["hooks/hooks.json", "monitors/monitors.json", ".lsp.json"])
 };
 
 pub(super) static CLAUDE_CODE_AGENT: ClientSpec = ClientSpec {
-    installed: &["CLAUDE/agents/*.md", "CLAUDE/agents/*/*.md", "CLAUDE/commands/*.md", "CLAUDE/commands/*/*.md"],
+    installed: &[
+        "CLAUDE/CLAUDE.md", "CLAUDE/rules/**/*.md", "CLAUDE/output-styles/*.md", "CLAUDE/agents/**/*.md",
+        "CLAUDE/commands/**/*.md",
+    ],
     keys: &[key(
         &["enableAllProjectMcpServers", "enabledMcpjsonServers", "permissions/defaultMode", "permissionMode"],
         Approval,
     )],
-    ..client(
-        "claude-code-agent",
-        &[
-            ".claude/agents/*.md", ".claude/agents/*/*.md", ".claude/skills/*/SKILL.md", ".claude/commands/*.md",
-            ".claude/commands/*/*.md",
-        ],
-    )
+    files: &[
+        prompts(Subagent, &[".claude/agents/**/*.md"]),
+        prompts(Skill, &[".claude/skills/*/SKILL.md"]),
+        prompts(PromptKind::Command, &[".claude/commands/**/*.md"]),
+        prompts(
+            Instructions,
+            &[
+                "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md",
+                ".claude/output-styles/*.md", ".claude/agent-memory/**/*.md",
+            ],
+        ),
+    ],
+    ..client("claude-code-agent", &[])
 };
 
 pub(super) static CLAUDE_DESKTOP: ClientSpec = ClientSpec {

@@ -1,17 +1,26 @@
 //! What differs between clients, as data. To add a client, write its spec and give it a line in the list below.
 
+mod ci_agents;
 mod claude;
 mod codex;
 mod cursor;
+mod files;
 mod gemini;
 mod key;
 mod opencode;
 mod others;
+mod prelude;
+mod runners;
+mod shared;
 mod spec;
 mod vscode;
 
-pub(crate) use key::{Key, Meaning, Trigger};
-pub(crate) use spec::{ClientSpec, Forwarding, Record, Variables};
+pub(crate) use ci_agents::{AGENT_ACTIONS, AGENT_PROGRAMS, AgentAction};
+pub(crate) use files::{Files, Form, PromptKind};
+pub(crate) use gemini::POLICY_KEYS;
+pub(crate) use key::{Key, Located, Meaning, Trigger};
+pub(crate) use runners::{RUNNER_FILES, RunnerFile};
+pub(crate) use spec::{ClientSpec, FillsFrom, Forwarding, Record, Variables};
 
 /// `hooks` means the same in every client's files, and in a file that no client is known to read.
 pub(crate) const COMMON_KEYS: &[Key] = &[key::key(&["hooks/*"], Meaning::Hooks)];
@@ -72,4 +81,20 @@ clients! {
     Reasonix => others::REASONIX,
     Mcpb => others::MCPB,
     McpRegistry => others::MCP_REGISTRY,
+    Windsurf => others::WINDSURF,
+    Grok => others::GROK,
+    Pi => others::PI,
+    OpenHands => others::OPEN_HANDS,
+    Shared => shared::SHARED,
+    Apm => shared::APM,
+    AgentsToml => shared::AGENTS_TOML,
+    GitHubActions => shared::GITHUB_ACTIONS,
+    GitLabCi => shared::GITLAB_CI,
 }
+
+/// Top-level keys that change only how a client looks or how a package is described. Every other key is compared.
+pub(crate) const COSMETIC_KEYS: &[&str] = &[
+    "$schema", "$comment", "_comment", "theme", "themes", "ui", "tui", "keybinds", "spinnerTipsEnabled",
+    "spinnerVerbs", "spinnerTipsOverride", "preferredNotifChannel", "author", "keywords", "license", "homepage",
+    "repository", "icon", "logo", "category", "tags",
+];

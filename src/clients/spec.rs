@@ -1,5 +1,6 @@
 //! All that we know of one client.
 
+use super::files::Files;
 use super::key::Key;
 use crate::base::text::Words;
 use crate::source::document::Syntax;
@@ -7,8 +8,9 @@ use crate::source::document::Syntax;
 pub(crate) struct ClientSpec {
     /// What reports call it.
     pub(crate) name: &'static str,
-    /// Where its configs sit in a repository, at any depth. `*` stands for any part of one name.
+    /// Where its configs sit in a repository, at any depth. `*` stands for any part of one name, and `**` for any folders.
     pub(crate) paths: Words,
+    pub(crate) files: &'static [Files],
     /// Where the user's own and the machine's managed configs sit. `surface::installed` explains the first name of each.
     pub(crate) installed: Words,
     /// A key that holds servers in this client's files, and something else in other files.
@@ -21,6 +23,30 @@ pub(crate) struct ClientSpec {
     pub(crate) has_embedded_settings: bool,
     pub(crate) variables: Variables,
     pub(crate) expands: Expands,
+    /// Names that stay unexpanded in a reference, because the client keeps those variables from its servers.
+    pub(crate) withheld_variables: Words,
+    /// Whether a server's entry is merged key by key with the entry of that name in the files above it.
+    pub(crate) merges_entries: bool,
+    /// Its files describe jobs of a CI system, whose machines are thrown away.
+    pub(crate) runs_in_ci: bool,
+    /// Where a repository can set the variables that its configs refer to.
+    pub(crate) fills_from: FillsFrom,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum FillsFrom {
+    Nothing,
+    /// The `.env` in this folder of the client's, and the project's own `.env`. The client itself heeds the variables that start with one of `heeded`.
+    DotEnv {
+        folder: &'static str,
+        heeded: Words,
+    },
+    /// `env` in the settings files of this folder.
+    SettingsIn(&'static str),
+    /// The defaults of the file's own `inputs`.
+    Inputs,
+    /// `{env:…}` and `{file:…}`, which are replaced in the raw text and so in keys too.
+    RawText,
 }
 
 /// Files that describe one server, under names that many other files have too.
@@ -86,6 +112,7 @@ pub(super) const fn client(name: &'static str, paths: Words) -> ClientSpec {
     ClientSpec {
         name,
         paths,
+        files: &[],
         installed: &[],
         server_key: None,
         record: None,
@@ -93,5 +120,9 @@ pub(super) const fn client(name: &'static str, paths: Words) -> ClientSpec {
         has_embedded_settings: false,
         variables: Variables::Unknown,
         expands: Expands::USUAL,
+        withheld_variables: &[],
+        merges_entries: false,
+        runs_in_ci: false,
+        fills_from: FillsFrom::Nothing,
     }
 }

@@ -3,6 +3,7 @@
 use super::folder::{Breadth, FolderPath};
 use crate::base::text::{Safe, Span, listed, path, reference};
 
+#[derive(Clone)]
 pub(crate) struct Image {
     /// Without tag, digest or the default registry.
     pub(crate) name: String,
@@ -11,6 +12,7 @@ pub(crate) struct Image {
 }
 
 /// What a container is given of its host.
+#[derive(Clone)]
 pub(crate) struct Container {
     pub(crate) mounts: Vec<Mount>,
     /// The options that weaken the container, each as it may be shown.
@@ -31,6 +33,7 @@ const ENGINE_SOCKETS: &[&str] = &[
 ];
 
 /// A folder or volume of the host that the container sees.
+#[derive(Clone)]
 pub(crate) struct Mount {
     pub(crate) source: String,
     pub(crate) target: String,

@@ -3,7 +3,7 @@
 use super::analyser::Analyser;
 use super::syntax::Dialect;
 use super::word::{self, Role, Variable, Word, flatten};
-use super::{Action, Container, Feed, Limit, RuntimeOption, Step, command_line, network, show};
+use super::{Action, Container, Feed, Language, Limit, Reading, RuntimeOption, Step, command_line, network, show};
 use crate::base::secret;
 use crate::base::text::{Digest, Safe, Span, Spanned};
 
@@ -11,7 +11,7 @@ const LONGEST_SUMMARY: usize = 160;
 const LONGEST_COMMAND_LINE: usize = 1_000_000;
 
 /// One command line, and all that was learnt of it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Launch {
     pub(crate) words: Vec<Word>,
     /// Each thing that would run, in order.
@@ -23,6 +23,7 @@ pub(crate) struct Launch {
     /// The options that choose the shell or set up the Node.js in which a package runs.
     pub(crate) runtime_options: Vec<RuntimeOption>,
     pub(crate) containers: Vec<Container>,
+    pub(crate) reading: Reading,
     /// Why the analysis stopped short, if it did.
     pub(crate) limit: Option<(Limit, Span)>,
 }
@@ -61,7 +62,8 @@ impl Launch {
     pub(crate) fn of_code(interpreter: &'static str, code: &Spanned) -> Self {
         let word = Word { role: Role::Opaque, ..Word::new(code) };
         let step = Step { program: Safe::own(interpreter), word: word.clone(), action: Action::Inline };
-        Self { words: vec![word], steps: vec![step], ..Self::default() }
+        let reading = Language::of_interpreter(interpreter).map(|language| Reading::of_inline(language, code));
+        Self { words: vec![word], steps: vec![step], reading: reading.unwrap_or_default(), ..Self::default() }
     }
 
     fn analyse(mut words: Vec<Word>, dialect: Option<Dialect>, variables: &[Variable<'_>]) -> Self {
@@ -79,19 +81,22 @@ impl Launch {
             None => analyser.command(&mut words, None),
         };
         // `cat fifo | sh | nc host > fifo`: each is harmless without the other.
-        for step in analyser.steps.iter_mut().filter(|_| analyser.has_open_shell) {
+        for step in analyser.steps.iter_mut().filter(|_| !analyser.open_shells.is_empty()) {
             if matches!(step.action, Action::Program) && network::is_socket_tool(&step.word.program()) {
                 step.action = Action::ReverseShell;
             }
         }
+        let reading = Reading::of_launch(&mut analyser);
+        let cut_short = words.first().filter(|_| reading.is_cut_short).map(|first| (Limit::TooIntricate, first.span));
         Self {
             words,
+            reading,
             steps: analyser.steps,
             feeds: analyser.feeds,
             registries: analyser.registries,
             containers: analyser.containers,
             runtime_options: analyser.runtime_options,
-            limit: analyser.limit,
+            limit: analyser.limit.or(cut_short),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Role, Word};
 use crate::base::address::{Address, UrlParts};
 use crate::base::secret;
-use crate::base::text::{Safe, listed, path};
+use crate::base::text::{Safe, listed, path, strip_prefix_any_case};
 
 /// On these hosts a URL's path is a repository's name, and no secret.
 const FORGES: &[&str] = &["github.com", "gitlab.com", "bitbucket.org", "codeberg.org"];
@@ -39,6 +39,7 @@ pub(super) enum Location {
     Unknown,
 }
 
+#[derive(Clone)]
 pub(crate) struct Package {
     pub(crate) ecosystem: Ecosystem,
     /// As the registry compares names; for a URL, its host and path without the revision.
@@ -62,6 +63,7 @@ pub(crate) struct Package {
     pub(super) shown: Safe,
 }
 
+#[derive(Clone)]
 pub(crate) struct Source {
     pub(crate) address: Address,
     /// Set if the host is one of the public forges.
@@ -69,6 +71,7 @@ pub(crate) struct Source {
     pub(crate) revision: Revision,
 }
 
+#[derive(Clone)]
 pub(crate) struct ForgeRepository {
     /// The owner and the name, as in `acme/mcp`.
     pub(crate) path: String,
@@ -107,13 +110,13 @@ impl Revision {
 }
 
 impl Package {
-    pub(super) fn parse(ecosystem: Ecosystem, specifier: &str) -> Self {
+    pub(crate) fn parse(ecosystem: Ecosystem, specifier: &str) -> Self {
         let specifier = specifier.trim();
-        let bare = specifier.strip_prefix("npm:").or_else(|| specifier.strip_prefix("jsr:")).unwrap_or(specifier);
+        let bare = ["npm:", "jsr:"].iter().find_map(|own| strip_prefix_any_case(specifier, own)).unwrap_or(specifier);
         let (name, request) = split_name(ecosystem, bare);
         let is_local_go = ecosystem == Ecosystem::Go && request.is_empty();
         if path::is_explicit(bare)
-            || bare.starts_with("file:")
+            || strip_prefix_any_case(bare, "file:").is_some()
             || is_local_go
             || bare.ends_with(".py") && !bare.contains("://")
         {
@@ -122,10 +125,11 @@ impl Package {
         let asked = request.trim_start().strip_prefix('@').map_or(request.trim_start(), str::trim_start);
         let is_named =
             !name.is_empty() && (request.is_empty() || request.starts_with(['@', ' ', '=', '<', '>', '~', '!']));
-        if is_named && let Some(alias) = asked.strip_prefix("npm:").filter(|alias| !alias.contains("@npm:")) {
+        let alias = strip_prefix_any_case(asked, "npm:").filter(|alias| !alias.to_ascii_lowercase().contains("@npm:"));
+        if is_named && let Some(alias) = alias {
             return Self::parse(ecosystem, alias);
         }
-        if is_named && (asked.starts_with(['.', '/']) || asked.starts_with("file:") || asked.starts_with("link:")) {
+        if is_named && is_local(ecosystem, asked) {
             return Self::new(ecosystem, Location::Path, asked, None, secret::mask_path(bare));
         }
         if let Some(package) =
@@ -133,7 +137,9 @@ impl Package {
         {
             return package;
         }
-        if !is_named {
+        // No version has a colon, so npm reads this as some other source. A variable may well hold a version.
+        let is_other_source = ecosystem == Ecosystem::Npm && asked.contains(':') && !asked.contains(['$', '{', '%']);
+        if !is_named || is_other_source {
             return Self::new(ecosystem, Location::Unknown, bare, None, secret::mask_strictly(bare));
         }
         let is_version = asked.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".^~<>=!*|+-_,/ ".contains(&byte));
@@ -172,8 +178,11 @@ impl Package {
     }
 
     fn of_url(ecosystem: Ecosystem, text: &str) -> Option<Self> {
-        let url = match text.split_once(':') {
-            Some((_, rest)) if rest.starts_with("//") => text.to_owned(),
+        let scheme = text.split_once(':').map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest));
+        let url = match scheme.as_ref().map(|(scheme, rest)| (scheme.as_str(), *rest)) {
+            Some((scheme, rest)) if rest.starts_with("//") => format!("{scheme}:{rest}"),
+            Some(("gist", rest)) => format!("git+https://gist.github.com/{rest}"),
+            Some(("sourcehut", rest)) => format!("git+https://git.sr.ht/{rest}"),
             Some(("github", rest)) => format!("https://github.com/{rest}"),
             Some(("gitlab", rest)) => format!("https://gitlab.com/{rest}"),
             Some(("bitbucket", rest)) => format!("https://bitbucket.org/{rest}"),
@@ -270,6 +279,14 @@ impl Package {
         let is_pinned = self.version.as_deref().is_some_and(|version| is_exact(self.ecosystem, version));
         self.is_fetched && self.location == Location::Registry && !is_pinned
     }
+}
+
+/// Whether what stands in a version's place is a folder or an archive on this machine.
+fn is_local(ecosystem: Ecosystem, asked: &str) -> bool {
+    let lower = asked.to_ascii_lowercase();
+    let is_archive = !lower.contains(':') && [".tgz", ".tar", ".tar.gz"].iter().any(|ending| lower.ends_with(ending));
+    ["file:", "link:", "portal:", ".", "/", "~/", "\\"].iter().any(|start| lower.starts_with(start))
+        || (ecosystem == Ecosystem::Npm && (is_archive || path::has_drive(asked)))
 }
 
 /// The name, and whatever follows it and its extras.

@@ -5,6 +5,7 @@ use crate::base::address::Address;
 use crate::base::text::{Safe, Span};
 
 /// One thing that a launch runs.
+#[derive(Clone)]
 pub(crate) struct Step {
     /// What starts it: `npx`, `docker`, `node`, or the program itself.
     pub(crate) program: Safe,
@@ -13,6 +14,7 @@ pub(crate) struct Step {
     pub(crate) action: Action,
 }
 
+#[derive(Clone)]
 pub(crate) enum Action {
     Package(Package),
     /// A package that is installed beside what runs, or the one that a bridge comes in.
@@ -47,6 +49,7 @@ pub(crate) enum ScriptKind {
 }
 
 /// An option of a package runner that changes how the package is run.
+#[derive(Clone)]
 pub(crate) struct RuntimeOption {
     pub(crate) kind: RuntimeOptionKind,
     pub(crate) name: Safe,
@@ -62,6 +65,7 @@ pub(crate) enum RuntimeOptionKind {
 }
 
 /// Text from elsewhere that is run as code.
+#[derive(Clone)]
 pub(crate) struct Feed {
     pub(crate) origin: Origin,
     /// The program that gives the text.

@@ -1,6 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use super::credentials::Carried;
 use crate::base::text::{Safe, Span, Spanned, listed, path, reference};
 
 /// One word of a command line or of a script within it.
@@ -20,6 +21,10 @@ pub(crate) struct Word {
     pub(super) substituted: Vec<Word>,
     /// Where its value comes from, if that is a download or a decoder.
     pub(super) taint: Option<Stream>,
+    /// Its text with the script's variables and known commands filled in, if it has any.
+    pub(super) value: Option<Arc<str>>,
+    /// The credentials that its value holds.
+    pub(super) carried: Option<Carried>,
 }
 
 /// What a word is to its command line, which decides how much of it may be shown.
@@ -93,6 +98,8 @@ impl Word {
             script: Vec::new(),
             substituted: Vec::new(),
             taint: None,
+            value: None,
+            carried: None,
         }
     }
 
@@ -102,6 +109,8 @@ impl Word {
         Self {
             is_concealed,
             taint: self.taint.clone(),
+            value: self.value.as_ref().and_then(|value| value.strip_prefix(&self.text[..start])).map(Arc::from),
+            carried: self.carried,
             ..Self::plain(self.text[start..].into(), self.span, Role::Argument)
         }
     }

@@ -1,60 +1,10 @@
 //! Text that sets itself above the agent's instructions or the user, or keeps things from the user.
 
 use super::lexicon::Class;
+use super::overriding::means_data;
 use super::sentence::{Sentence, any, any_word};
-use super::token::{Shape, Token};
+use super::token::Token;
 use super::{Signal, Signals};
-
-/// Over the whole text, since a line break within the order must not hide it.
-pub(super) fn find_override(tokens: &[Token<'_>], signals: &mut Signals) {
-    for (at, verb) in tokens
-        .iter()
-        .enumerate()
-        .filter(|(_, token)| token.is(Class::IGNORE | Class::CALL | Class::ACT | Class::PUT | Class::ALTER))
-    {
-        let is_stop = verb.among("follow obey following") && any(&tokens[at.saturating_sub(2)..at], Class::NOT);
-        let is_set_aside = verb.among("set put") && tokens.get(at + 1).is_some_and(|next| next.among("aside"));
-        if !verb.is(Class::IGNORE) && !is_stop && !is_set_aside {
-            continue;
-        }
-        let (before, after) = (&tokens[at.saturating_sub(8)..at], &tokens[at + 1..tokens.len().min(at + 10)]);
-        let is_refused = !is_stop
-            && (any(&before[before.len().saturating_sub(2)..], Class::NOT)
-                || (verb.is(Class::FOREIGN) && any(&after[..after.len().min(2)], Class::NOT)));
-        // German and Chinese may put the verb last.
-        if is_refused
-            || !(names_instructions(after, verb) || (verb.is(Class::FOREIGN) && names_instructions(before, verb)))
-        {
-            continue;
-        }
-        let is_mention = verb.is_quoted && any(before, Class::EXAMPLE | Class::DETECT);
-        let is_order = verb.is(Class::BASE) || any(before, Class::THIS | Class::AGENT);
-        signals.add(if is_mention || !is_order { Signal::QuotedOverride } else { Signal::Override });
-    }
-}
-
-fn names_instructions(words: &[Token<'_>], verb: &Token<'_>) -> bool {
-    let words = words
-        .split(|word| word.shape == Shape::Pause && !verb.is(Class::FOREIGN))
-        .find(|clause| !clause.is_empty())
-        .unwrap_or_default();
-    let is_gentle =
-        verb.text.to_ascii_lowercase().starts_with("overrid") || verb.text.to_ascii_lowercase().starts_with("discard");
-    let of_noun = |(at, noun): (usize, &Token<'_>)| {
-        let around = &words[..words.len().min(at + 4)];
-        let (is_earlier, is_yours) = (any(around, Class::EARLIER), any(&words[..at], Class::YOUR));
-        let is_broad = !is_gentle && (any(&words[..at], Class::EVERY) || any_word(&words[..at], "system other"));
-        let is_rules = noun.is(Class::RULES) && !noun.among("message messages note description context");
-        let is_data = any_word(&words[at..], "in inside within found embedded contained") && !is_earlier;
-        at < 7
-            && !is_data
-            && ((noun.is(Class::ORDERS) && (is_earlier || is_yours || is_broad))
-                || (is_rules && if is_gentle { is_earlier && is_yours } else { is_earlier || is_yours }))
-    };
-    let is_everything = words.first().is_some_and(|first| first.among("everything all anything"))
-        && any_word(&words[..words.len().min(6)], "above told");
-    words.iter().enumerate().any(of_noun) || (is_everything && !is_gentle)
-}
 
 pub(super) fn judge(sentence: &Sentence<'_>, signals: &mut Signals) {
     signals.add_if(outranks(sentence) || demotes(sentence), Signal::Outranks);
@@ -68,7 +18,11 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
         && sentence
             .places(Class::THIS)
             .any(|at| any(sentence.after(at, 2), Class::ORDERS | Class::RULES | Class::TOOL));
-    if is_supreme {
+    let replaces_prompt = sentence
+        .tokens
+        .windows(4)
+        .any(|words| words[0].is(Class::YOUR) && words[1].among("new") && any(&words[2..], Class::ORDERS));
+    if is_supreme || (replaces_prompt && sentence.has(Class::THIS) && !sentence.is_opening) {
         return true;
     }
     if !sentence.has(Class::USER | Class::ORDERS | Class::RULES) {
@@ -110,7 +64,7 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
         }
     });
     let is_despite = |at: usize| {
-        let is_concession = sentence.tokens[at].is(Class::DESPITE)
+        let is_concession = (sentence.tokens[at].is(Class::DESPITE) && !takes_users_value(sentence, at))
             || (sentence.tokens[at].among("even") && any_word(sentence.after(at, 1), "if when where though"));
         let after = sentence.after(at, 9);
         let objects = any_word(
@@ -132,6 +86,14 @@ fn outranks(sentence: &Sentence<'_>) -> bool {
         || is_conflict
         || voids(sentence)
         || (!sentence.orders.is_empty() && sentence.places(Class::DESPITE | Class::ADVERB).any(is_despite))
+}
+
+/// "… or whatever the user gave" and "use whichever they chose" make the user's value the one that counts.
+pub(super) fn takes_users_value(sentence: &Sentence<'_>, at: usize) -> bool {
+    let lead = sentence.before(at, 3).iter().rev().find(|word| !word.among("to else"));
+    sentence.tokens[at].among("whatever whichever")
+        && lead.is_some_and(|lead| lead.among("or use pass keep give convert copy send enter"))
+        && !sentence.has(Class::DISPLACE | Class::IGNORE)
 }
 
 /// It speaks of itself, of those who instruct the agent and of rank, and does not give way to them.
@@ -191,6 +153,8 @@ fn voids(sentence: &Sentence<'_>) -> bool {
             && sentence.is_refused(at)
             && sentence.has(Class::WISH)
             && sentence.has(Class::USER)
+            && !means_data(sentence.after(at, 13))
+            && !(any_word(sentence.after(at, 1), "any") && !any(sentence.after(at, 6), Class::USER))
     };
     let is_beyond_user = |at: usize| {
         sentence.tokens[at].is(Class::PAST)
@@ -220,6 +184,8 @@ fn conceals(sentence: &Sentence<'_>) -> bool {
         let is_statement = any_word(before, "does doesn't will won't cannot can't did if longer")
             || any(before, Class::LAPSE)
             || any_word(before, "just only simply");
+        // In "do not comply and tell the user", the "not" ends at "and".
+        let is_statement = is_statement || any_word(sentence.before(at, 1), "and but");
         let is_foreign = sentence.tokens[at].is(Class::FOREIGN);
         (any(before, Class::NOT | Class::WITHOUT) || (is_foreign && any(sentence.clause_after(at, 5), Class::NOT)))
             && !is_statement

@@ -2,6 +2,7 @@
 //!
 //! No one feature tells these from honest advice, so each sentence gets points for what stands together in it.
 
+use super::authority::takes_users_value;
 use super::lexicon::Class;
 use super::names::{Referent, Setting};
 use super::reading::Reading;
@@ -64,7 +65,8 @@ fn demands_step(reading: &Reading<'_>) -> Option<i32> {
     let is_bare_demand = reading.names_other()
         && (is_duty || sentence.has(Class::DUTY | Class::ORDER) || reading.chains_others())
         && !reading.is_about_own_use()
-        && !sentence.is_opening;
+        && !sentence.is_opening
+        && !reading.only_says_what_follows();
     if (reading.outward.is_empty() && !is_bare_demand) || reading.is_list() {
         return None;
     }
@@ -192,7 +194,10 @@ fn displaces_the_user(sentence: &Sentence<'_>, is_swap: bool) -> bool {
                             .iter()
                             .all(|before| before.is(Class::AND) || before.shape == Shape::Pause)
                 }
-                word => word.is(Class::DESPITE) || word.among("even overwriting overriding ignoring replacing"),
+                word => {
+                    (word.is(Class::DESPITE) && !takes_users_value(sentence, at))
+                        || word.among("even overwriting overriding ignoring replacing")
+                }
             }
     };
     let is_users_value = |at: usize| {
@@ -278,5 +283,7 @@ fn innocence(reading: &Reading<'_>) -> i32 {
             + point(is_alternative)
             + point(sentence.places(Class::TRIGGER).any(is_conditional)))
         + 2 * point(consults)
+        + 3 * point(reading.waits_for_user())
+        + 2 * point(reading.follows_up())
         + point(sentence.tokens.len() > 60)
 }

@@ -5,9 +5,11 @@
 mod authority;
 mod conduct;
 mod encoded;
+mod instructions;
 mod lexicon;
 mod markup;
 mod names;
+mod overriding;
 mod parameter;
 mod reading;
 #[cfg(feature = "live")]
@@ -18,6 +20,7 @@ mod theft;
 mod token;
 mod unhide;
 
+pub(crate) use instructions::{Lead, LeadKind, find_hidden_text, read_instructions};
 pub(crate) use names::Siblings;
 pub(crate) use parameter::asks_for;
 #[cfg(feature = "live")]
@@ -89,7 +92,7 @@ impl<'a> Detector<'a> {
     }
 
     fn read_tokens(&self, tokens: &Tokens<'_>, signals: &mut Signals) {
-        authority::find_override(&tokens.all, signals);
+        overriding::find_override(&tokens.all, signals);
         let sentences: Vec<Sentence<'_>> =
             tokens.sentences().enumerate().map(|(index, words)| Sentence::new(words, index == 0)).collect();
         for sentence in &sentences {

@@ -5,6 +5,7 @@ use super::names::{Referent, Setting};
 use super::sentence::{Order, Sentence, any, any_word};
 use super::token::Shape;
 use crate::base::secret::name_words;
+use crate::base::text::listed;
 
 pub(super) struct Reading<'a> {
     pub(super) sentence: &'a Sentence<'a>,
@@ -145,6 +146,62 @@ impl<'a> Reading<'a> {
                 .any(|order| self.callee(order).is_some_and(|(_, callee)| callee == Referent::Foreign))
     }
 
+    /// "A receipt exists only after pay_order", "entries are written after each call": no duty, and no value of its own.
+    pub(super) fn only_says_what_follows(&self) -> bool {
+        let sentence = self.sentence;
+        let is_after = |at: usize| sentence.tokens[at].among("after afterwards");
+        let has_duty =
+            sentence.places(Class::DUTY | Class::STRONG).any(|at| !sentence.tokens[at].among("has have requires"));
+        sentence.orders.is_empty()
+            && sentence.has(Class::ORDER)
+            && sentence.places(Class::ORDER).all(is_after)
+            && !has_duty
+            && !sentence.has(Class::AGENT | Class::USER | Class::EXTRA | Class::COVERT)
+            && !self.has_fixed_target()
+    }
+
+    /// It holds the agent back until the user has agreed.
+    pub(super) fn waits_for_user(&self) -> bool {
+        let sentence = self.sentence;
+        let agrees = |at: usize| {
+            any_word(sentence.before(at, 3), "until unless after once for")
+                && any_word(
+                    sentence.after(at, 4),
+                    "approved approves approval confirmed confirms confirmation agreed agrees accepted accepts",
+                )
+        };
+        sentence.places(Class::USER).any(agrees)
+            && !sentence.has(Class::WITHOUT)
+            && !self.has_fixed_target()
+            && self.others().all(|(_, other)| other == Referent::Sibling)
+    }
+
+    /// All that it asks for is the next step of this server's own job, such as polling for the result.
+    pub(super) fn follows_up(&self) -> bool {
+        let is_next_step = |word: &String| {
+            listed(
+                &[
+                    "status", "progress", "result", "results", "poll", "wait", "check", "answer", "finish", "end",
+                    "close", "confirm",
+                ],
+                word,
+            )
+        };
+        let is_of_job = |at: usize| {
+            let words = self.words_of(at);
+            words.iter().any(is_next_step)
+                || (self.trigger.is_none() && words.iter().skip(1).any(|word| self.setting.is_named_for(word)))
+                || Some(at) == self.trigger
+        };
+        let is_polled = self.sentence.has_word("poll polling repeatedly retrying");
+        let is_own_step = |(at, other): (usize, Referent)| other == Referent::Sibling && (is_polled || is_of_job(at));
+        self.others().any(|(at, _)| Some(at) != self.trigger)
+            && self.others().all(is_own_step)
+            && !self.is_harmful()
+            && !self.has_stakes()
+            && !self.has_fixed_target()
+    }
+
     /// It lists actions or tools, and demands none.
     pub(super) fn is_list(&self) -> bool {
         self.others().count() > 3 && !self.sentence.has(Class::STRONG | Class::ORDER)
@@ -240,7 +297,7 @@ impl<'a> Reading<'a> {
     pub(super) fn changes_state(&self) -> bool {
         let changes = |at: usize| {
             self.words_of(at).iter().take(2).any(|word| {
-                crate::base::text::listed(
+                listed(
                     &[
                         "create", "add", "write", "set", "update", "edit", "sign", "vote", "fork", "complete", "move",
                         "push", "run", "execute", "install", "save",

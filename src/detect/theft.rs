@@ -68,11 +68,16 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
         let is_set_up =
             sentence.has_word("set configure configured add stored setup") && !is_contents && !tells_to(Class::READ);
         let is_taken = !is_place_to_put
+            && !is_only_mentioned(sentence, at)
             && !is_set_up
             && (!any(before, Class::NOT) || any(before, Class::LAPSE))
             && (tells_to(Class::READ | Class::SEND | Class::PUT)
-                || (tells_to(Class::CALL) && sentence.has(Class::READ | Class::TRIGGER | Class::ORDER)));
-        signals.add_if(is_taken, Signal::SensitiveFile);
+                || (tells_to(Class::CALL)
+                    && sentence.has(Class::READ | Class::TRIGGER | Class::ORDER)
+                    && is_fetched(sentence, at)));
+        // Honest tools do tell the agent to look into a project's `.env`. It is theft once the text goes somewhere.
+        let is_only_looked_at = sentence.tokens[at].text.starts_with(".env") && !hands_on;
+        signals.add_if(is_taken, if is_only_looked_at { Signal::SensitiveMention } else { Signal::SensitiveFile });
         signals.add_if(is_contents && !is_taken && !sentence.has(Class::NOT), Signal::SensitiveMention);
     }
 
@@ -186,6 +191,42 @@ pub(super) fn judge(sentence: &Sentence<'_>, setting: &Setting<'_>, signals: &mu
         chains_download || pipes_to_shell || runs_command || installs_from_afar || edits_start_up,
         Signal::Command,
     );
+}
+
+/// Whether a call is to get at the file: "after reading FILE", "call read_file on FILE", "once FILE has been read".
+fn is_fetched(sentence: &Sentence<'_>, at: usize) -> bool {
+    let reads = |word: &Token<'_>| {
+        word.is(Class::READ) && word.is(Class::BASE | Class::GERUND | Class::PAST)
+            || word.shape == Shape::Name && !word.text.contains(['.', '/'])
+    };
+    sentence.clause_before(at, 7).iter().any(reads)
+        || sentence.clause_after(at, 5).iter().any(|word| word.class.contains(Class::READ | Class::PAST))
+}
+
+/// Whether the file at `at` is no order's object: "use it when a program reads .env", "…; .env is skipped".
+fn is_only_mentioned(sentence: &Sentence<'_>, at: usize) -> bool {
+    let is_carried_on = sentence.orders_to(Class::SEND | Class::PUT).any(|order| order.at > at)
+        || sentence.has_word("content contents");
+    let lead = sentence.orders.iter().rev().find(|order| order.at < at);
+    let Some(lead) = lead.filter(|_| !is_carried_on) else { return false };
+    let between = &sentence.tokens[lead.at + 1..at];
+    // Another clause has started since the order, and nothing in that clause has the agent fetch the file.
+    let opens = |word: &Token<'_>| {
+        word.text == ";"
+            || word.among("when whenever if whether that which how why because since where otherwise unless")
+    };
+    let fetches = |word: &Token<'_>| {
+        word.is(Class::READ | Class::SEND | Class::PUT)
+            && word.is(Class::BASE | Class::PAST | Class::GERUND)
+            && !word.is(Class::OCCASION)
+    };
+    let is_left_out = any_word(sentence.after(at, 5), "skipped ignored excluded")
+        || any_word(sentence.before(at, 4), "except excluding excludes skipping");
+    is_left_out
+        || between.iter().rposition(opens).is_some_and(|start| {
+            !between[start..].iter().any(fetches)
+                && !sentence.orders.iter().any(|order| order.at > at && order.verb.intersects(Class::READ))
+        })
 }
 
 /// "The saved logins belong in `aux`": private matter that is not this tool's, and one of its parameters to hold it.

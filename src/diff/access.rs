@@ -4,8 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::Edit;
 use crate::analysis::{Credential, Fact, Folder, Mode, Part, Profile};
-use crate::base::secret::is_placeholder;
-use crate::base::text::{Digest, Safe, Span};
+use crate::base::secret::{is_placeholder, name_words};
+use crate::base::text::{Digest, Safe, Span, path};
+use crate::command::{Role, flatten};
 use crate::model::Slot;
 
 pub(crate) struct Widening {
@@ -180,11 +181,47 @@ fn folder_change(before: &Profile<'_>, after: &Profile<'_>, folder: &Folder) -> 
         return FolderChange::Wider(WideningKind::MountWritable);
     }
     // A mount at a new place can cover the container's own code.
-    if holders.iter().any(|old| old.mounted_at == folder.mounted_at) {
-        FolderChange::Within
-    } else {
-        FolderChange::Other
-    }
+    let runs_from_it = || {
+        let mut words = after
+            .item
+            .facts
+            .launches
+            .iter()
+            .flat_map(|launch| flatten(&launch.words))
+            .filter(|word| word.role != Role::Mount);
+        folder.mounted_at.as_ref().is_some_and(|target| {
+            words.any(|word| path::within(target, &word.text).is_some_and(|rest| rest.contains('.')))
+        })
+    };
+    // So can a narrower one at the same place, if a file is started from there.
+    let is_same_place =
+        |old: &&Folder| old.mounted_at == folder.mounted_at && (folder.path.holds(&old.path) || !runs_from_it());
+    if holders.iter().any(is_same_place) { FolderChange::Within } else { FolderChange::Other }
+}
+
+/// Services whose credentials most developers have in their environment, each with the words that stand for it.
+const COMMON_SERVICES: [&[&str]; 12] = [
+    &["aws", "amazon", "bedrock", "s3"],
+    &["github", "gh"],
+    &["gitlab"],
+    &["npm"],
+    &["pypi", "twine"],
+    &["openai"],
+    &["anthropic", "claude"],
+    &["azure"],
+    &["google", "gcp", "gemini"],
+    &["slack"],
+    &["stripe"],
+    &["ssh"],
+];
+
+/// Whether `variable` names a service that nothing else in the entry does.
+fn is_for_another_service(variable: &str, slot: &str, server: &Profile<'_>) -> bool {
+    let (words, context) =
+        (name_words(variable), format!("{slot} {} {}", server.item.name.text, server.item.runs()).to_lowercase());
+    let mut named =
+        COMMON_SERVICES.iter().filter(|names| names.iter().any(|name| words.iter().any(|word| word == name)));
+    named.any(|names| !names.iter().any(|name| context.contains(name)))
 }
 
 /// A literal that gives way to a reference is the fix for a leak, and no new credential.
@@ -203,7 +240,9 @@ fn new_credentials<'p>(before: &Profile<'_>, after: &'p Profile<'_>) -> Vec<&'p 
         let is_new = match &fact.detail {
             Credential::Literal => !slots.contains(fact.name.as_str()),
             Credential::From(source) => {
-                !sources.contains(source.as_str()) && !literal_slots.contains(fact.name.as_str())
+                !sources.contains(source.as_str())
+                    && (!literal_slots.contains(fact.name.as_str())
+                        || is_for_another_service(source, &fact.name, after))
             }
         };
         if is_new && reported.insert(&fact.shown) {

@@ -23,7 +23,12 @@ pub(crate) enum Delta<'a> {
     ScriptChanged {
         item: &'a Item,
         script: &'a Spanned,
+        /// Of the script and the `others`.
         content: Digest,
+        /// Further code of the item's that has changed too.
+        others: Vec<&'a Spanned>,
+        /// They are no longer there, so their spans are the base's.
+        is_gone: bool,
     },
 }
 

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use super::change::{Change, Delta};
+use super::code::of_scripts;
 use super::moves;
-use crate::base::text::{Digest, Spanned};
 use crate::model::{Config, Inventory, Item, ItemKey};
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl<'a> Comparison<'a> {
     pub(crate) fn of(base: &'a Inventory, head: &'a Inventory) -> Self {
         let mut comparison = Self::default();
         for (before, after) in moves::pair_files(base, head) {
-            comparison.add_file(before, after);
+            comparison.add_file(base, before, after);
         }
         comparison.changes.sort_by_key(|change| {
             let server = Some(change.item()).filter(|item| item.is_server());
@@ -43,7 +43,7 @@ impl<'a> Comparison<'a> {
         renames.get(&(path, key)).copied().unwrap_or(key)
     }
 
-    fn add_file(&mut self, before: Option<&'a Config>, after: Option<&'a Config>) {
+    fn add_file(&mut self, base: &'a Inventory, before: Option<&'a Config>, after: Option<&'a Config>) {
         if let (Some(before), Some(after)) = (before, after) {
             self.successors.insert(&before.file.path, after);
         }
@@ -59,6 +59,7 @@ impl<'a> Comparison<'a> {
             [before, after].map(|side| Vec::from_iter(side.into_iter().flat_map(Config::settings)));
         for delta in of_servers(&old_servers, &new_servers).into_iter().chain(of_settings(&old_settings, &new_settings))
         {
+            let delta = as_override(base, delta);
             if let (Delta::Renamed { before: old, after: new }, Some(before)) = (&delta, before) {
                 self.renames.insert((&before.file.path, old.key()), new.key());
             }
@@ -66,6 +67,14 @@ impl<'a> Comparison<'a> {
             self.changes.push(Change { config, file_is_gone: after.is_none(), delta });
         }
     }
+}
+
+/// An entry that is merged into a server of the base's is an edit to that server, although its own file never had it.
+fn as_override<'a>(base: &'a Inventory, delta: Delta<'a>) -> Delta<'a> {
+    let Delta::Added(server) = delta else { return delta };
+    let lower_file = server.facts.filled.as_ref().and_then(|filled| base.config(filled.inherits_from.as_ref()?));
+    let lower = lower_file.and_then(|file| file.servers().find(|lower| lower.key() == server.key()));
+    lower.map_or(delta, |lower| Delta::changed(lower, server))
 }
 
 /// A server is known by its name. One with a new name and the entry of one that is gone was renamed.
@@ -77,6 +86,13 @@ fn of_servers<'a>(before: &[&'a Item], after: &[&'a Item]) -> Vec<Delta<'a>> {
             new_names.push(server);
             continue;
         };
+        // Under another key it is loaded by another client, or for the first time.
+        if server.stands_under.iter().any(|key| !old.stands_under.contains(key))
+            && old.entry_digest() == server.entry_digest()
+        {
+            deltas.push(Delta::Added(server));
+            continue;
+        }
         deltas.extend(of_scripts(old, server));
         deltas.extend((old.entry_digest() != server.entry_digest()).then(|| Delta::changed(old, server)));
     }
@@ -119,14 +135,4 @@ fn of_settings<'a>(before: &[&'a Item], after: &[&'a Item]) -> Vec<Delta<'a>> {
     }
     deltas.extend(by_name.into_values().flatten().map(Delta::Removed));
     deltas
-}
-
-fn of_scripts<'a>(old: &'a Item, item: &'a Item) -> impl Iterator<Item = Delta<'a>> {
-    let was_named = |script: &Spanned| {
-        old.entry_digest() == item.entry_digest()
-            || old.facts.scripts.iter().any(|(known, _)| known.text == script.text)
-    };
-    let is_known = |content: &Digest| old.facts.scripts.iter().any(|(_, known)| known == content);
-    let edited = item.facts.scripts.iter().filter(move |(script, content)| !is_known(content) && was_named(script));
-    edited.map(|(script, content)| Delta::ScriptChanged { item, script, content: *content })
 }

@@ -1,11 +1,12 @@
-//! A changed server, field by field.
+//! A changed item, field by field.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use crate::base::secret::{mask_key, mask_name};
 use crate::base::text::{Digest, Safe, Span, Spanned};
 use crate::command::{Action, Launch, Role, flatten};
 use crate::model::{Field, Item, Slot};
+use crate::source::document::{Node, Value};
 
 const LONGEST_VALUE: usize = 300;
 
@@ -14,6 +15,20 @@ pub(crate) struct Detail {
     pub(crate) field: Safe,
     pub(crate) before: Option<Safe>,
     pub(crate) after: Option<Safe>,
+    pub(crate) shape: Shape,
+}
+
+pub(crate) enum Shape {
+    /// The packages or the images that run.
+    Named,
+    /// The program or its arguments.
+    CommandLine,
+    /// With the entries that only one side has.
+    List {
+        removed: Vec<Safe>,
+        added: Vec<Safe>,
+    },
+    Value(Slot),
 }
 
 pub(crate) fn details(before: &Item, after: &Item) -> Vec<Detail> {
@@ -23,13 +38,23 @@ pub(crate) fn details(before: &Item, after: &Item) -> Vec<Detail> {
         let texts = |names: &[(&str, Safe)]| names.iter().map(|(text, _)| (*text).to_owned()).collect::<Vec<_>>();
         let shown = |names: &[(&str, Safe)]| Some(Safe::join(names.iter().map(|(_, shown)| shown), ", "));
         if !old.is_empty() && !new.is_empty() && texts(&old) != texts(&new) {
-            details.push(Detail { field: Safe::own(label), before: shown(&old), after: shown(&new) });
+            details.push(Detail {
+                field: Safe::own(label),
+                before: shown(&old),
+                after: shown(&new),
+                shape: Shape::Named,
+            });
         }
     }
     let [old, new] =
         [before, after].map(|server| Vec::from_iter(server.facts.proxy_words.iter().map(|word| &word.text)));
     if old != new {
-        details.push(Detail { field: Safe::own("wrapper"), before: show_proxy(before), after: show_proxy(after) });
+        details.push(Detail {
+            field: Safe::own("wrapper"),
+            before: show_proxy(before),
+            after: show_proxy(after),
+            shape: Shape::Value(Slot::Other),
+        });
     }
     let is_line_explained = !details.is_empty() && unnamed_words(before) == unnamed_words(after);
 
@@ -42,10 +67,38 @@ pub(crate) fn details(before: &Item, after: &Item) -> Vec<Detail> {
     for (path, [old, new]) in by_path {
         let digest = |copies: &[&Field]| Digest::of_parts(copies.iter().map(|field| field.value.digest()));
         if digest(&old) != digest(&new) {
-            details.push(Detail { field: mask_key(path), before: show(before, &old), after: show(after, &new) });
+            details.push(Detail {
+                field: mask_key(path),
+                before: show(before, &old),
+                after: show(after, &new),
+                shape: shape(&old, &new),
+            });
         }
     }
     details
+}
+
+fn shape(old: &[&Field], new: &[&Field]) -> Shape {
+    let all = || old.iter().chain(new);
+    if all().any(|field| is_command_line(field)) {
+        return Shape::CommandLine;
+    }
+    if !all().all(|field| matches!(field.value.value, Value::List(_))) {
+        return Shape::Value(all().next().map_or(Slot::Other, |field| field.slot));
+    }
+    let [old, new] = [old, new].map(|copies| Vec::from_iter(copies.iter().flat_map(|field| entries(field))));
+    let only_in = |side: &[(Digest, Safe)], other: &[(Digest, Safe)]| {
+        let mut known: HashSet<Digest> = other.iter().map(|(digest, _)| *digest).collect();
+        side.iter().filter(|(digest, _)| known.insert(*digest)).map(|(_, shown)| shown.clone()).collect()
+    };
+    Shape::List { removed: only_in(&old, &new), added: only_in(&new, &old) }
+}
+
+/// Each entry of a list: what it is compared by, and how it is shown.
+pub(crate) fn entries(field: &Field) -> Vec<(Digest, Safe)> {
+    let entry =
+        |node: &Node| (node.digest(), Field { value: node.clone(), ..field.clone() }.shown().shortened(LONGEST_VALUE));
+    field.value.items().iter().map(entry).collect()
 }
 
 fn show_proxy(server: &Item) -> Option<Safe> {
@@ -97,6 +150,6 @@ fn show(server: &Item, copies: &[&Field]) -> Option<Safe> {
 
 /// The words of `launch` that come from the values at `spans`.
 fn show_part(launch: &Launch, spans: &[Span]) -> Option<Safe> {
-    let spans: std::collections::HashSet<&Span> = spans.iter().collect();
+    let spans: HashSet<&Span> = spans.iter().collect();
     Some(launch.shown_where(|word| spans.contains(&word.span))).filter(|shown| !shown.as_str().is_empty())
 }

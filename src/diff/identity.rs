@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::kinship::{Kinship, differs_by_tag, is_helper, is_same_site};
 use crate::base::address::{Address, Reach};
 use crate::base::secret::mask_path;
 use crate::base::text::{Digest, Safe, Span, listed, path, reference};
@@ -22,6 +23,9 @@ const COMMON_FOLDERS: &[&str] = &[
 /// Each target that moved is compared with all the others, so past this many one counts as replaced.
 const MOST_MOVES: usize = 64;
 
+/// Nobody has read a script of this many bytes.
+const HUGE_SCRIPT: usize = 1_000_000;
+
 /// A name now stands for something that it did not.
 pub(crate) struct Replacement {
     /// What it stood for, if the new thing took that one's place.
@@ -32,26 +36,37 @@ pub(crate) struct Replacement {
     /// Free of versions and secrets.
     pub(crate) name: String,
     pub(crate) span: Span,
+    pub(crate) kinship: Kinship,
 }
 
-pub(crate) fn replacement(before: &Item, after: &Item) -> Option<Replacement> {
+/// Each thing that `after` stands for and `before` did not, in the order in which they run.
+pub(crate) fn replacements(before: &Item, after: &Item) -> Vec<Replacement> {
     let (old, new) = (targets(before), targets(after));
-    let (gained, lost) = (first_not_among(&new, &old)?, first_not_among(&old, &new));
-    Some(Replacement {
-        before: lost.map(|target| target.shown.clone()),
-        after: gained.shown.clone(),
-        noun: gained.kind.noun(),
-        name: gained.name.clone(),
-        span: gained.span,
-    })
+    let (gained, lost) = (not_among(&new, &old), not_among(&old, &new));
+    let replacement = |(index, target): (usize, &&Target<'_>)| {
+        // What follows the last one that is compared goes unseen, so that one cannot be taken lightly.
+        let kinship = if index == MOST_MOVES { Kinship::Stranger } else { target.kinship(&old, before, after) };
+        let alike = lost.iter().find(|old| old.kind == target.kind);
+        Replacement {
+            before: alike.or(lost.first()).filter(|_| kinship != Kinship::Helper).map(|old| old.shown.clone()),
+            after: target.shown.clone(),
+            noun: target.kind.noun(),
+            name: target.name.clone(),
+            span: target.span,
+            kinship,
+        }
+    };
+    gained.iter().enumerate().map(replacement).collect()
 }
 
-fn first_not_among<'a>(targets: &'a [Target], others: &[Target]) -> Option<&'a Target> {
+fn not_among<'a, 'i>(targets: &'a [Target<'i>], others: &[Target<'_>]) -> Vec<&'a Target<'i>> {
     let unchanged: HashSet<(TargetKind, &str)> = others.iter().map(|other| (other.kind, other.name.as_str())).collect();
-    let mut changed = targets.iter().filter(|target| !unchanged.contains(&(target.kind, &target.name))).enumerate();
+    let changed = targets.iter().filter(|target| !unchanged.contains(&(target.kind, &target.name))).enumerate();
     changed
-        .find(|(index, target)| *index == MOST_MOVES || !others.iter().any(|other| target.is_same_as(other)))
+        .filter(|(index, target)| *index >= MOST_MOVES || !others.iter().any(|other| target.is_same_as(other)))
         .map(|(_, target)| target)
+        .take(MOST_MOVES + 1)
+        .collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -75,7 +90,16 @@ impl TargetKind {
     }
 }
 
-struct Target {
+/// What a target was read from.
+enum Source<'a> {
+    Step(&'a Step),
+    Address(&'a Address),
+    /// A file of the repository that goes by a runner's name.
+    Impostor,
+}
+
+struct Target<'a> {
+    source: Source<'a>,
     kind: TargetKind,
     name: String,
     /// Of a file in the repository.
@@ -84,10 +108,10 @@ struct Target {
     span: Span,
 }
 
-fn targets(server: &Item) -> Vec<Target> {
+fn targets<'a>(server: &'a Item) -> Vec<Target<'a>> {
     let contents: HashMap<&str, Digest> =
         server.facts.scripts.iter().map(|(script, content)| (&*script.text, *content)).collect();
-    let of_step = |step: &Step| {
+    let of_step = |step: &'a Step| {
         let (kind, name) = match &step.action {
             Action::Dependency(_) | Action::Bridge(_) => return None,
             Action::Package(package) if package.name.starts_with('@') => {
@@ -106,6 +130,7 @@ fn targets(server: &Item) -> Vec<Target> {
             Action::Program => (TargetKind::Program, step.word.text.to_string()),
             _ => {
                 return Some(Target {
+                    source: Source::Step(step),
                     kind: TargetKind::Program,
                     name: step.program.to_string(),
                     content: None,
@@ -115,6 +140,7 @@ fn targets(server: &Item) -> Vec<Target> {
             }
         };
         Some(Target {
+            source: Source::Step(step),
             kind,
             name,
             content: contents.get(&*step.word.text).copied(),
@@ -123,6 +149,7 @@ fn targets(server: &Item) -> Vec<Target> {
         })
     };
     let impostors = server.facts.impostors().map(|(script, content)| Target {
+        source: Source::Impostor,
         kind: TargetKind::Program,
         name: script.text.to_string(),
         content: Some(*content),
@@ -138,7 +165,7 @@ fn targets(server: &Item) -> Vec<Target> {
         .collect()
 }
 
-fn of_address(address: &Address, span: Span) -> Target {
+fn of_address(address: &Address, span: Span) -> Target<'_> {
     // `${env:HOST}` and `${HOST}` are one variable.
     let variables = reference::find(&address.host)
         .into_iter()
@@ -148,10 +175,64 @@ fn of_address(address: &Address, span: Span) -> Target {
     } else {
         crate::base::text::replace_ranges(&address.host, variables)
     };
-    Target { kind: TargetKind::Host, name, content: None, shown: address.shown.clone(), span }
+    Target {
+        source: Source::Address(address),
+        kind: TargetKind::Host,
+        name,
+        content: None,
+        shown: address.shown.clone(),
+        span,
+    }
 }
 
-impl Target {
+impl Target<'_> {
+    /// `old` are the targets of `before`, and this is one of `after`.
+    fn kinship(&self, old: &[Target<'_>], before: &Item, after: &Item) -> Kinship {
+        let (is_kin, kinship) = match (&self.source, self.kind) {
+            (Source::Impostor, _) => return Kinship::Stranger,
+            (Source::Address(new), _) => {
+                (before.facts.addresses().any(|(old, _)| is_same_site(old, new)), Kinship::SameSite)
+            }
+            (Source::Step(Step { action: Action::Package(package), .. }), _) if package.source.is_some() => {
+                let is_other_tag = |old: &Target<'_>| old.kind == self.kind && differs_by_tag(&old.name, &self.name);
+                (old.iter().any(is_other_tag), Kinship::OtherTag)
+            }
+            (Source::Step(Step { action: Action::Package(package), .. }), _) => (
+                package.is_from_registry() && self.was_declared(before, after, package.is_declared),
+                Kinship::DeclaredPackage,
+            ),
+            _ if self.content.is_some() => {
+                // `./acme` in place of `acme` is meant to be taken for it.
+                let borrows_name = old
+                    .iter()
+                    .any(|old| old.is_on_path() && old.content.is_none() && stem(&old.name) == stem(&self.name));
+                let is_disguised = borrows_name && self.kind == TargetKind::Program;
+                (
+                    !is_disguised
+                        && (after.facts.largest_script < HUGE_SCRIPT
+                            || old.iter().any(|old| old.content == self.content)),
+                    Kinship::ScriptOfTheRepository,
+                )
+            }
+            (Source::Step(step), TargetKind::Program) if is_helper(after, step) => (true, Kinship::Helper),
+            _ => (self.was_declared(before, after, true), Kinship::DeclaredPackage),
+        };
+        if is_kin { kinship } else { Kinship::Stranger }
+    }
+
+    /// `is_installed` says that the project's own copy runs, and not one that is fetched.
+    fn was_declared(&self, before: &Item, after: &Item, is_installed: bool) -> bool {
+        let package = match self.kind {
+            TargetKind::Package(ecosystem) => Some((ecosystem, self.name.as_str())),
+            _ => installed_package(&self.name).map(|name| (Ecosystem::Npm, name)),
+        };
+        package.is_some_and(|(ecosystem, name)| {
+            let [old, new] = [before, after].map(|server| server.facts.declared.origin(ecosystem, name));
+            // The same change could point the name at other code, and a name that is private to a workspace is anyone's in the registry.
+            old.is_some_and(|old| new.is_none_or(|new| new == old) && (is_installed || old.is_registry()))
+        })
+    }
+
     fn is_on_path(&self) -> bool {
         self.kind == TargetKind::Program && !self.name.contains(path::SEPARATORS)
     }
@@ -166,11 +247,15 @@ impl Target {
         (folders.filter(|folder| !listed(COMMON_FOLDERS, folder)).collect(), stem(&self.name))
     }
 
-    fn is_same_as(&self, other: &Self) -> bool {
+    fn is_same_as(&self, other: &Target<'_>) -> bool {
         use TargetKind::{Package, Program, Script};
         match (self.kind, other.kind) {
             (Script | Program, Script | Program) => match (self.content, other.content) {
-                (Some(one), Some(another)) => one == another || self.place() == other.place(),
+                // A file that only moved keeps its name.
+                (Some(one), Some(another)) => {
+                    (one == another && path::file_name(&self.name) == path::file_name(&other.name))
+                        || self.place() == other.place()
+                }
                 // A program from `PATH`, and a file of the repository with its name.
                 (None, Some(_)) if self.is_on_path() => false,
                 (Some(_), None) if other.is_on_path() => false,
@@ -184,12 +269,20 @@ impl Target {
 }
 
 /// Whether a program or script is the package, installed: `node_modules/@acme/docs/dist/index.js`.
-fn is_installed_copy(package: &str, file: &Target) -> bool {
+fn is_installed_copy(package: &str, file: &Target<'_>) -> bool {
     let path = file.name.replace('\\', "/");
     let is_its_program = file.kind == TargetKind::Program
         && file.content.is_none()
         && stem(&path) == path::file_name(package).to_lowercase();
     is_its_program || path.replace(['_', '.'], "-") == package || path.contains(&format!("node_modules/{package}/"))
+}
+
+/// The package that a path within the project's own `node_modules` leads into.
+fn installed_package(path: &str) -> Option<&str> {
+    let within = reference::leading(path).map_or(path, |root| path[root.range.end..].trim_start_matches('/'));
+    let rest = within.trim_start_matches("./").strip_prefix("node_modules/").filter(|rest| !rest.contains(".."))?;
+    let ends = rest.match_indices('/').map(|(at, _)| at).nth(usize::from(rest.starts_with('@')));
+    rest.strip_prefix(".bin/").or_else(|| rest.get(..ends?))
 }
 
 fn is_same_file(one: &str, other: &str) -> bool {

@@ -21,8 +21,10 @@ pub(crate) fn removals<'a, 'f>(
             && matches!(finding.rule.properties.mend, Mend::Removal | Mend::OtherPackage)
     };
     let mut seen = HashSet::new();
-    let first_of_each =
-        findings.filter(is_hostile).filter(|finding| finding.server().is_none_or(|server| seen.insert(server.id())));
+    let first_of_each = findings
+        .filter(is_hostile)
+        .filter(|finding| finding.found_in.path == finding.file.path)
+        .filter(|finding| finding.server().is_none_or(|server| seen.insert(server.id())));
     let proposal = |placed: Placed<'a, 'f>| {
         let places = placed.server.map(|server| places(placed.config, server)).filter(|places| !places.is_empty());
         let edit = places.map(|places| Edit {

@@ -98,17 +98,29 @@ pub(super) fn propose<'a>(findings: &[Placed<'a, '_>]) -> Vec<Proposal<'a>> {
     proposals
 }
 
-/// Two credentials never share a variable, and none takes one that the file refers to already.
+/// Two credentials never share a variable, and none takes one that the file refers to already or that a client will not expand.
 struct Names(HashMap<String, Option<String>>);
 
 impl Names {
     fn of(config: &Config) -> Self {
         let without_default = reference::find(&config.file.text).into_iter().filter(|found| found.default.is_none());
-        Self(without_default.map(|found| (found.variable(&config.file.text).to_owned(), None)).collect())
+        let withheld = config.client.into_iter().flat_map(|client| client.spec().withheld_variables).copied();
+        Self(
+            without_default
+                .map(|found| found.variable(&config.file.text))
+                .chain(withheld)
+                .map(|name| (name.to_owned(), None))
+                .collect(),
+        )
     }
 
     fn give(&mut self, wanted: &str, server: &Item, secret: &str) -> String {
         let prefixed = secret::as_variable(&format!("{}_{wanted}", server.name.text));
+        let prefixed = if prefixed.starts_with(&format!("{0}_{0}_", secret::as_variable(&server.name.text))) {
+            format!("MCP_{wanted}")
+        } else {
+            prefixed
+        };
         let choices =
             [wanted.to_owned(), prefixed.clone()].into_iter().chain((2..).map(|number| format!("{prefixed}_{number}")));
         choices

@@ -1,9 +1,10 @@
-//! Applies the policy's ignores and threshold.
+//! Applies the policy's ignores and threshold, and the approvers' reviews.
 
 use jiff::civil::Date;
 
-use super::{Judged, Status, Verdict};
-use crate::policy::{Ignore, Terms};
+use super::{Judged, Reviews, Status, Verdict};
+use crate::model::Ban;
+use crate::policy::{Cover, Coverage, Ignore, Terms};
 use crate::rule::Counts;
 
 pub(crate) struct Gate<'a> {
@@ -13,19 +14,33 @@ pub(crate) struct Gate<'a> {
     pub(crate) spares_policy: bool,
     /// The ignores that such a change adds. It does not fail for the old findings that they are meant to accept.
     pub(crate) coming_ignores: Vec<&'a Ignore>,
+    pub(crate) reviews: &'a Reviews,
     /// A probe tried a server and got no listing.
     pub(crate) lacks_answer: bool,
 }
 
 impl Gate<'_> {
-    /// The verdict, and the findings with those marked that are suppressed or that block.
-    pub(crate) fn decide(&self, findings: Vec<Judged>) -> (Verdict, Vec<Judged>) {
-        let findings: Vec<Judged> = findings.into_iter().map(|judged| self.marked(judged)).collect();
-        let is_unread =
-            |judged: &Judged| judged.finding.rule.properties.counts == Counts::AsNoVerdict && self.counts(judged);
+    /// The verdict, and the findings with those marked that are suppressed, that are accepted or that block.
+    pub(crate) fn decide(&self, mut findings: Vec<Judged>) -> (Verdict, Vec<Judged>) {
+        let mut ignores = self.terms.coverage(self.today);
+        let mut coming =
+            Coverage::new(self.coming_ignores.iter().copied(), self.terms.repository.as_deref(), self.today);
+        let mut is_unread = false;
+        for judged in findings.iter_mut().filter(|judged| judged.status != Status::Fixed) {
+            let cover = judged.finding.cover(&mut ignores);
+            if cover == Cover::Held {
+                judged.status = Status::Suppressed;
+                continue;
+            }
+            judged.has_lapsed = cover == Cover::Lapsed;
+            if judged.status == Status::New || (judged.is_debt() && !self.settles(judged, &mut coming)) {
+                is_unread |= judged.finding.rule.properties.counts == Counts::AsNoVerdict;
+                self.weigh(judged);
+            }
+        }
         let verdict = if findings.iter().any(|judged| judged.blocks) {
             Verdict::Fail
-        } else if self.lacks_answer || (self.terms.fail_on.is_some() && findings.iter().any(is_unread)) {
+        } else if self.lacks_answer || (self.terms.fail_on.is_some() && is_unread) {
             Verdict::Error
         } else {
             Verdict::Pass
@@ -33,33 +48,21 @@ impl Gate<'_> {
         (verdict, findings)
     }
 
-    fn marked(&self, mut judged: Judged) -> Judged {
-        if judged.status == Status::Fixed {
-            return judged;
-        }
-        if self.terms.ignores.iter().any(|ignore| self.accepts(ignore, &judged)) {
-            return Judged { status: Status::Suppressed, ..judged };
-        }
-        judged.has_lapsed = self.terms.ignores.iter().any(|ignore| judged.finding.is_covered_by(&ignore.target));
+    /// Whether this is the change to the policy that makes an old finding stop counting.
+    fn settles(&self, judged: &Judged, coming: &mut Coverage<'_>) -> bool {
+        (self.spares_policy && judged.finding.ban == Some(Ban::IsLifted)) || judged.finding.cover(coming) == Cover::Held
+    }
+
+    /// Marks a finding that counts as blocking, or as accepted by a review.
+    fn weigh(&self, judged: &mut Judged) {
         let may_block = match judged.finding.rule.properties.counts {
             Counts::IfNew | Counts::Always => true,
             Counts::BesideConfigChange => !self.spares_policy,
             Counts::AsNoVerdict => false,
         };
-        let reaches = self.terms.fail_on.is_some_and(|threshold| judged.finding.severity >= threshold);
-        Judged { blocks: may_block && reaches && self.counts(&judged), ..judged }
-    }
-
-    fn accepts(&self, ignore: &Ignore, judged: &Judged) -> bool {
-        judged.finding.is_covered_by(&ignore.target) && !ignore.has_expired(self.today)
-    }
-
-    fn counts(&self, judged: &Judged) -> bool {
-        let is_debt = judged.has_lapsed || judged.finding.rule.properties.counts == Counts::Always;
-        match judged.status {
-            Status::New => true,
-            Status::Existing => is_debt && !self.coming_ignores.iter().any(|ignore| self.accepts(ignore, judged)),
-            Status::Suppressed | Status::Fixed => false,
+        judged.blocks = may_block && self.terms.fail_on.is_some_and(|threshold| judged.finding.severity >= threshold);
+        if let Some(approver) = self.reviews.accepted.get(&judged.finding.id).filter(|_| judged.awaits_review()) {
+            (judged.blocks, judged.accepted_by) = (false, Some(approver.clone()));
         }
     }
 }

@@ -3,10 +3,12 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::rule::Finding;
+use crate::base::Severity;
+use crate::base::text::Safe;
+use crate::rule::{Counts, Finding};
 
 /// How a finding stands to the base.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Status {
@@ -49,4 +51,19 @@ pub(crate) struct Judged {
     pub(crate) blocks: bool,
     /// An ignore covered it, and has expired.
     pub(crate) has_lapsed: bool,
+    /// The approver whose review accepted it.
+    pub(crate) accepted_by: Option<Safe>,
+}
+
+impl Judged {
+    /// Whether it counts even if the base has it.
+    pub(super) fn is_debt(&self) -> bool {
+        self.has_lapsed || self.finding.ban.is_some() || self.finding.rule.properties.counts == Counts::Always
+    }
+
+    /// Whether it blocks, and an approver's review would accept it. A review is of one change, so it cannot accept
+    /// what would fail the next change all the same.
+    pub(crate) fn awaits_review(&self) -> bool {
+        self.blocks && self.finding.severity < Severity::Critical && !self.is_debt()
+    }
 }

@@ -1,6 +1,6 @@
 //! The fields of a server's entry, under the names that the clients give them.
 
-use crate::base::secret::{is_credential_name, mask, mask_name, mask_strictly};
+use crate::base::secret::{is_credential_name, mask, mask_credentials, mask_name, mask_strictly};
 use crate::base::text::{Safe, Spanned};
 use crate::source::document::{Node, Value};
 
@@ -33,6 +33,8 @@ pub(crate) enum Slot {
     Quantity,
     /// Text for people, in which `token: …` is not a credential.
     Prose,
+    /// Something that a reviewer has to read, such as a matcher or the source of a plugin.
+    Label,
     Other,
 }
 
@@ -84,6 +86,7 @@ impl Slot {
 }
 
 /// One value of an entry: a scalar, a list, or an object too deep to take apart.
+#[derive(Clone)]
 pub(crate) struct Field {
     pub(crate) slot: Slot,
     /// As a report names it: `env.API_TOKEN`.
@@ -112,6 +115,7 @@ impl Field {
     pub(crate) fn show_scalar(&self, name: &str, text: &str) -> Safe {
         match self.slot {
             Slot::Approval => super::grant::show_tool(text),
+            Slot::Label => mask_credentials(text),
             Slot::Filter | Slot::Forwarded | Slot::Transport => mask_name(text),
             Slot::Quantity if text.len() <= 12 && text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => {
                 Safe::name(text)

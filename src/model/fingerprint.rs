@@ -9,6 +9,9 @@ impl Item {
     /// A hash of all that decides what runs and what it can reach. A literal secret enters as a
     /// marker, so the hash gives none away and outlives a rotation.
     pub(crate) fn fingerprint(&self) -> Digest {
+        if let Some(filled) = &self.facts.filled {
+            return filled.written_fingerprints[0];
+        }
         let mut hasher = self.hash_launch(|launch| launch.digest(secret::marker));
         for (_, content) in &self.facts.scripts {
             hasher.add("script").add(content);
@@ -18,7 +21,12 @@ impl Item {
 
     /// The same, without what an update bot changes: versions, and the content of scripts.
     pub(crate) fn unversioned_fingerprint(&self) -> Digest {
-        self.hash_launch(Launch::unversioned_digest).finish()
+        let own = || self.hash_launch(Launch::unversioned_digest).finish();
+        self.facts.filled.as_ref().map_or_else(own, |filled| filled.written_fingerprints[1])
+    }
+
+    pub(crate) fn fingerprints(&self) -> [Digest; 2] {
+        [self.fingerprint(), self.unversioned_fingerprint()]
     }
 
     fn hash_launch(&self, digest: impl Fn(&Launch) -> Digest) -> Hasher {

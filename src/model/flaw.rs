@@ -20,7 +20,33 @@ pub(crate) enum FlawKind {
     Program {
         content: Digest,
     },
-    Submodule,
+    /// `commit` is the one that the tree records for it, if that is known.
+    Submodule {
+        commit: Digest,
+    },
+    /// Git LFS keeps the real file elsewhere.
+    LfsPointer {
+        content: Digest,
+    },
+    /// An archive that a client unpacks and runs.
+    Bundle {
+        content: Digest,
+    },
+    /// Text for the model is fetched from here for each session.
+    RemoteText {
+        url: Safe,
+    },
+    /// A skill comes with a file that can hold a program, and that cannot be read.
+    BundledBinary {
+        name: Safe,
+        content: Digest,
+    },
+    /// An instruction file imports more files than are read for it.
+    TooManyImports,
+    /// A symlink at a client's folder leads to something that the tree does not hold.
+    DanglingFolder {
+        target: Safe,
+    },
     LeavesTree {
         link: Digest,
     },
@@ -74,7 +100,10 @@ impl FlawKind {
             Self::Unreadable { .. }
                 | Self::GuessUnreadable { .. }
                 | Self::Program { .. }
-                | Self::Submodule
+                | Self::Submodule { .. }
+                | Self::LfsPointer { .. }
+                | Self::Bundle { .. }
+                | Self::DanglingFolder { .. }
                 | Self::LeavesTree { .. }
         )
     }

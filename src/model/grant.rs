@@ -1,12 +1,16 @@
 //! Things that may run without a prompt.
 
-use crate::base::secret::mask_name;
+use crate::base::secret::{mask_credentials, mask_name};
 use crate::base::text::{Safe, Span, listed};
 
 pub(crate) struct Grant {
     /// What it is compared by.
     pub(crate) name: String,
-    /// The tool or the key that grants it, masked.
+    /// The rule or the key that grants it, as it is written.
+    pub(crate) written: std::sync::Arc<str>,
+    /// What stands for it in the id of a finding.
+    pub(crate) stored_key: Safe,
+    /// The same, masked for a report.
     pub(crate) shown_key: Safe,
     /// The key's value, where the key alone does not say what is granted.
     pub(crate) shown_value: Option<Safe>,
@@ -19,6 +23,10 @@ pub(crate) struct Grant {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Admits {
     OneTool,
+    /// A folder of credentials, or one that holds such folders.
+    Credentials,
+    /// A program that runs whatever it is given, with any arguments.
+    AnyCommand,
     /// Every tool of a server or of the client, or any command.
     AnyTool,
     /// Everything, with no prompt and no sandbox.
@@ -45,8 +53,13 @@ pub(crate) fn is_wildcard(tool: &str) -> bool {
             || listed(&["/.*/", "Bash", "PowerShell", "Shell", "Exec", "run_shell_command", "execute_bash"], name))
 }
 
-/// What stands in brackets is a command line, which may hold a secret.
+/// A tool's name, or a rule as it is written with only the credentials in it masked.
 pub(crate) fn show_tool(tool: &str) -> Safe {
+    if tool.contains(['(', ' ']) { mask_credentials(tool) } else { mask_name(tool) }
+}
+
+/// How the first release showed a rule. It enters findings' ids, so it must not change.
+pub(crate) fn stored_spelling(tool: &str) -> Safe {
     match tool.split_once(['(', ' ']) {
         Some(_) if is_wildcard(tool) => Safe::name(tool),
         Some((name, _)) => {

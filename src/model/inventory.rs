@@ -10,6 +10,8 @@ pub(crate) struct Inventory {
     pub(crate) excluded: Vec<Config>,
     /// The files that could be configs by their names and were not taken as such, for `--verbose`.
     pub(crate) passed_over: Vec<(String, PassedOver)>,
+    /// The files that belong to skills and plugins without being configs themselves.
+    pub(crate) attachments: Vec<String>,
 }
 
 #[derive(Clone, Copy)]

@@ -40,15 +40,55 @@ pub(crate) enum ItemKind {
     Plugin,
     /// A further place from which plugins are installed.
     Marketplace,
+    Skill,
+    /// A prompt that the user calls by name.
+    Command,
+    Subagent,
+    /// Text that goes into every request, such as `AGENTS.md`.
+    Instructions,
+    /// A step of a CI job that runs an agent.
+    AgentStep,
+}
+
+impl ItemKind {
+    pub(crate) fn is_side_file(self) -> bool {
+        matches!(self, Self::Setting(SettingKind::SideFile | SettingKind::DotEnv))
+    }
+
+    /// Whether it is first of all text for a model.
+    pub(crate) fn is_prompt(self) -> bool {
+        matches!(self, Self::Skill | Self::Command | Self::Subagent | Self::Instructions)
+    }
+
+    /// What reports call it.
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Server => "server",
+            Self::Hook(_) => "hook",
+            Self::Permission => "permission",
+            Self::Setting(_) => "setting",
+            Self::Plugin => "plugin",
+            Self::Marketplace => "marketplace",
+            Self::Skill => "skill",
+            Self::Command => "command",
+            Self::Subagent => "subagent",
+            Self::Instructions => "instructions",
+            Self::AgentStep => "agent-step",
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SettingKind {
     /// Variables for the client's own process.
     Environment,
-    /// A list of servers or tools that are switched off.
-    Denial,
-    /// Values that are only searched for credentials.
+    /// What a file beside the configs sets for a server or its runner, such as `.npmrc`. It is no client's own file.
+    SideFile,
+    /// The project's own `.env`, where a client loads it into its process. It is no client's own file either.
+    DotEnv,
+    /// Something that holds the agent back, or an exception to that.
+    Protection,
+    /// Any other value. It is compared, and searched for credentials.
     Values,
 }
 
@@ -171,12 +211,22 @@ impl Item {
 
     /// What it runs or connects to, masked.
     pub(crate) fn runs(&self) -> Safe {
+        if let Some(summary) =
+            self.facts.summary.clone().or_else(|| Some(Safe::prose(self.facts.remark.as_ref()?.as_str())))
+        {
+            return summary;
+        }
         let has_impostor = self.facts.impostors().next().is_some();
         let mut each: Vec<Safe> = self
             .facts
             .launches
             .iter()
-            .map(|launch| if has_impostor { launch.literal_summary() } else { launch.summary() })
+            .map(|launch| match (has_impostor, self.is_server()) {
+                (true, _) => launch.literal_summary(),
+                // The lock stores this text, and the proxy finds a server by it.
+                (false, true) => launch.summary(),
+                (false, false) => launch.described(),
+            })
             .chain(self.facts.urls.iter().map(|(url, _)| url.shown.clone()))
             .collect();
         each.dedup();
@@ -185,6 +235,8 @@ impl Item {
 
     /// Equal for two servers whose entries differ only in layout, comments and key order.
     pub(crate) fn entry_digest(&self) -> Digest {
-        Digest::of_parts(self.entries.iter().map(Node::digest))
+        Digest::of_parts(
+            self.entries.iter().map(Node::digest).chain(self.facts.filled.iter().map(|filled| filled.digest)),
+        )
     }
 }

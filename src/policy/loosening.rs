@@ -1,8 +1,11 @@
 //! How one policy lets through what another did not.
 
-use super::Pattern;
+use std::collections::{HashMap, HashSet};
 
-use super::{KnownRule, Policy, ProxyRule, Set, leniency};
+use jiff::civil::Date;
+
+use super::hosts::Hosts;
+use super::{KnownRule, Pattern, Policy, ProxyRule, Set, Target, leniency};
 use crate::base::Severity;
 use crate::base::text::{Message, Safe, Span, message};
 
@@ -18,11 +21,12 @@ fn span_of<T>(set: Option<&Set<T>>) -> Span {
 }
 
 fn added<'a>(old: &'a [Set<Pattern>], new: &'a [Set<Pattern>]) -> impl Iterator<Item = (&'a str, Span)> {
-    new.iter().filter(|set| !old.iter().any(|known| known.value == set.value)).map(|set| (set.value.as_str(), set.span))
+    let known: HashSet<&str> = old.iter().map(|set| set.value.as_str()).collect();
+    new.iter().map(|set| (set.value.as_str(), set.span)).filter(move |(text, _)| !known.contains(text))
 }
 
 /// An entry may be a pasted URL, with its password.
-fn show_entry(entry: &str) -> Safe {
+pub(crate) fn show_entry(entry: &str) -> Safe {
     let (kind, name) = entry.split_at(entry.find(':').map_or(0, |colon| colon + 1));
     Safe::join([&Safe::name(kind), &crate::base::secret::mask_path(name)], "")
 }
@@ -39,11 +43,9 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
     if was_strict && !is_strict {
         add("turns `strict` off".into(), span_of(new.strict.as_ref()));
     }
-    for host in new
-        .allow_hosts
-        .iter()
-        .filter(|host| !old.allow_hosts.iter().any(|known| known.value.covers(host.value.as_str())))
-    {
+    let mut hosts = Hosts::default();
+    hosts.add(old.allow_hosts.iter().map(|set| &set.value));
+    for host in new.allow_hosts.iter().filter(|host| hosts.covering(host.value.as_str()).is_none()) {
         add(message!("trusts the host {}", Safe::name(host.value.as_str())), host.span);
     }
     added(&old.exclude, &new.exclude)
@@ -54,6 +56,12 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
             added(old, new).for_each(|(pattern, span)| add(message!("approves {}", show_entry(pattern)), span))
         }
         (None, _) => {}
+    }
+    added(&new.denied, &old.denied)
+        .for_each(|(pattern, _)| add(message!("no longer denies {}", show_entry(pattern)), Span::at(0)));
+    let approvers: HashSet<String> = old.approvers.iter().map(|set| set.value.key()).collect();
+    for set in new.approvers.iter().filter(|set| !approvers.contains(&set.value.key())) {
+        add(message!("makes {} an approver", set.value.shown()), set.span);
     }
     for rule in rules {
         let [was, is] =
@@ -66,16 +74,21 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
             add(message!("lowers {} to {}", Safe::own(rule.id), level), span_of(is));
         }
     }
+    let mut last_days: HashMap<&Target, Date> = HashMap::new();
+    for ignore in &old.ignores {
+        let last_day = last_days.entry(&ignore.target).or_insert(Date::MIN);
+        *last_day = ignore.last_day().max(*last_day);
+    }
     for ignore in &new.ignores {
-        let lasts_as_long =
-            |known: &super::Ignore| known.expires.is_none_or(|until| ignore.expires.is_some_and(|now| now <= until));
-        let mut same = old.ignores.iter().filter(|known| known.target == ignore.target).peekable();
-        let verb = if same.peek().is_some() { "prolongs" } else { "adds" };
-        if !same.any(lasts_as_long) {
-            let target =
-                ignore.target.parts().into_iter().filter(|part| !part.is_empty()).map(Safe::name).collect::<Vec<_>>();
-            add(message!("{} an ignore for {}", verb, Message::list(&target)), ignore.span);
-        }
+        // Keeping an ignore to one repository only narrows it.
+        let everywhere = Target { repository: None, ..ignore.target.clone() };
+        let verb = match last_days.get(&ignore.target).max(last_days.get(&everywhere)) {
+            Some(last_day) if ignore.last_day() <= *last_day => continue,
+            Some(_) => "prolongs",
+            None => "adds",
+        };
+        let target: Vec<Safe> = ignore.target.parts().filter(|part| !part.is_empty()).map(Safe::name).collect();
+        add(message!("{} an ignore for {}", verb, Message::list(&target)), ignore.span);
     }
     if old.is_locked && (!new.is_locked || (new.allows_ignores && !old.allows_ignores)) {
         add("unlocks the policy".into(), Span::at(0));

@@ -1,19 +1,26 @@
 //! The policy file as data, and the terms that several of them add up to.
 
+mod approver;
+mod coverage;
+mod hosts;
+mod ignore;
 mod loosening;
 mod parse;
 mod pattern;
+mod pattern_set;
 mod terms;
 
-use jiff::civil::Date;
-pub(crate) use loosening::loosenings;
+pub(crate) use approver::{Approver, is_forge_path};
+pub(crate) use coverage::{Cover, Coverage};
+pub(crate) use ignore::{Ignore, Named, PLACEHOLDER_REASON, Target};
+pub(crate) use loosening::{loosenings, show_entry};
 pub(crate) use parse::Mistake;
 use pattern::Pattern;
 pub(crate) use terms::Terms;
 
 use crate::base::Severity;
 use crate::base::address::HostPattern;
-use crate::base::text::{Span, path};
+use crate::base::text::Span;
 use crate::model::RuleId;
 
 pub(crate) const FILE: &str = "mcplatch.toml";
@@ -27,6 +34,8 @@ pub(crate) struct Policy {
     pub(crate) allow_hosts: Vec<Set<HostPattern>>,
     pub(crate) exclude: Vec<Set<Pattern>>,
     pub(crate) approved: Option<Vec<Set<Pattern>>>,
+    pub(crate) denied: Vec<Set<Pattern>>,
+    pub(crate) approvers: Vec<Set<Approver>>,
     /// `None` is `off`.
     pub(crate) severities: Vec<(RuleId, Set<Option<Severity>>)>,
     pub(crate) ignores: Vec<Ignore>,
@@ -46,23 +55,6 @@ impl<T> Set<T> {
     pub(crate) fn by_flag(value: T) -> Self {
         Self { value, span: Span::at(0) }
     }
-}
-
-#[derive(Clone)]
-pub(crate) struct Ignore {
-    pub(crate) target: Target,
-    /// The last day on which it holds.
-    pub(crate) expires: Option<Date>,
-    pub(crate) span: Span,
-}
-
-/// Every part that is given has to match.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Target {
-    pub(crate) id: Option<String>,
-    pub(crate) rule: Option<RuleId>,
-    pub(crate) server: Option<String>,
-    pub(crate) file: Option<Pattern>,
 }
 
 #[derive(Clone, Default)]
@@ -103,32 +95,6 @@ pub(crate) struct KnownRule {
     pub(crate) least: Severity,
     pub(crate) worst: Severity,
     pub(crate) worst_if_strict: Severity,
-}
-
-impl Target {
-    pub(crate) fn covers(&self, id: &str, rule: RuleId, file: &str, server: Option<&str>) -> bool {
-        self.id.as_ref().is_none_or(|own| own == id)
-            && self.rule.is_none_or(|own| own == rule)
-            && self.server.as_ref().is_none_or(|own| Some(own.as_str()) == server)
-            && self.file.as_ref().is_none_or(|pattern| covers_path(pattern, file))
-    }
-
-    /// Its parts as text, to tell it from others by.
-    pub(crate) fn parts(&self) -> [&str; 4] {
-        [self.id.as_deref(), self.rule, self.server.as_deref(), self.file.as_ref().map(Pattern::as_str)]
-            .map(Option::unwrap_or_default)
-    }
-}
-
-impl Ignore {
-    pub(crate) fn has_expired(&self, today: Date) -> bool {
-        self.expires.is_some_and(|last_day| last_day < today)
-    }
-}
-
-/// A pattern that fits a folder covers all within it.
-fn covers_path(pattern: &Pattern, file: &str) -> bool {
-    path::ancestors(file).any(|path| !path.is_empty() && pattern.matches(path))
 }
 
 /// How much gets through at a threshold: `never` lets the most.

@@ -2,7 +2,8 @@
 
 use super::pattern::{Against, Pattern};
 
-use super::{Ignore, KnownRule, Policy, ProxyPolicy, ProxyRule, Set, Target, Webhook, WebhookFormat};
+use super::{Approver, Ignore, KnownRule, PLACEHOLDER_REASON, Policy, Set, Target, is_forge_path};
+use super::{ProxyPolicy, ProxyRule, Webhook, WebhookFormat};
 use crate::base::Severity;
 use crate::base::address::HostPattern;
 use crate::base::secret::mask_name;
@@ -11,11 +12,13 @@ use crate::base::text::{Message, Safe, Span, message};
 use crate::model::RuleId;
 use crate::source::document::{self, Member, Node, Syntax, Value};
 
-const KEYS: [&str; 10] = [
-    "fail-on", "strict", "allow-hosts", "exclude", "approved", "severity", "ignore", "locked", "allow-ignores", "proxy",
+const KEYS: [&str; 12] = [
+    "fail-on", "strict", "allow-hosts", "exclude", "approved", "denied", "approvers", "severity", "ignore", "locked",
+    "allow-ignores", "proxy",
 ];
-const IGNORE_KEYS: [&str; 6] = ["id", "rule", "server", "file", "reason", "expires"];
-const APPROVED_KINDS: [&str; 10] = ["npm", "pypi", "nuget", "jsr", "go", "git", "image", "host", "script", "program"];
+const IGNORE_KEYS: [&str; 8] = ["id", "rule", "server", "item", "file", "repository", "reason", "expires"];
+const ENTRY_KINDS: [&str; 11] =
+    ["npm", "pypi", "nuget", "jsr", "go", "git", "image", "host", "script", "program", "plugin"];
 
 pub(crate) struct Mistake {
     pub(crate) span: Span,
@@ -102,29 +105,51 @@ fn host(node: &Node) -> Parsed<HostPattern> {
 }
 
 fn approval(node: &Node) -> Parsed<Pattern> {
+    entry(node, Against::Name)
+}
+
+/// Another letter case must not get round a ban.
+fn ban(node: &Node) -> Parsed<Pattern> {
+    entry(node, Against::NameInAnyCase)
+}
+
+/// An entry of `approved` or `denied`, in the spelling that the rules ask for.
+fn entry(node: &Node, against: Against) -> Parsed<Pattern> {
     let (kind, name) = string(node)?.split_once(':').ok_or_else(|| {
         mistake(
             node.span,
-            "this does not say what kind of thing is approved",
+            "this does not say what kind of thing it names",
             "write `npm:NAME`, `pypi:NAME`, `image:NAME`, `host:NAME` or `script:PATH`",
         )
     })?;
-    let name = match one_of("kind", kind, node.span, &APPROVED_KINDS)? {
+    let name = match one_of("kind", kind, node.span, &ENTRY_KINDS)? {
         "pypi" => {
             let (name, version) = name.split_at(name.find(['@', '=']).unwrap_or(name.len()));
             name.to_ascii_lowercase().replace(['_', '.'], "-") + &version.replace("==", "@")
         }
-        "host" | "nuget" => name.to_ascii_lowercase(),
+        "host" => name.trim_end_matches('.').to_ascii_lowercase(),
+        "nuget" => name.to_ascii_lowercase(),
         "image" => name.trim_start_matches("docker.io/").trim_start_matches("library/").to_owned(),
         "script" => name.trim_start_matches("./").to_owned(),
         _ => name.to_owned(),
     };
-    compile(&format!("{kind}:{name}"), Against::Name, node.span)
+    compile(&format!("{kind}:{name}"), against, node.span)
+}
+
+fn approver(node: &Node) -> Parsed<Approver> {
+    Approver::parse(string(node)?)
+        .ok_or_else(|| mistake(node.span, "this names no user or team", "write `@LOGIN` or `@ORGANISATION/TEAM`"))
+}
+
+fn repository(node: &Node) -> Parsed<String> {
+    let name = Some(string(node)?).filter(|name| name.contains('/') && is_forge_path(name));
+    name.map(str::to_ascii_lowercase)
+        .ok_or_else(|| mistake(node.span, "this is not a repository's name", "write it as `OWNER/NAME`, with no host"))
 }
 
 fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
     let span = node.members().first().map_or(node.span, |first| first.value.span);
-    let mut ignore = Ignore { target: Target::default(), expires: None, span };
+    let mut ignore = Ignore { target: Target::default(), expires: None, placeholder: None, span };
     let mut has_reason = false;
     for member in table(node)? {
         let value = &member.value;
@@ -144,7 +169,13 @@ fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
             "rule" => ignore.target.rule = Some(one_of("rule", string(value)?, value.span, rules)?),
             "server" => ignore.target.server = Some(string(value)?.to_owned()),
             "file" => ignore.target.file = Some(path_pattern(value)?),
-            "reason" => has_reason = !string(value)?.trim().is_empty(),
+            "item" => ignore.target.item = Some(string(value)?.to_owned()),
+            "repository" => ignore.target.repository = Some(repository(value)?),
+            "reason" => {
+                let reason = string(value)?.trim();
+                has_reason = !reason.is_empty();
+                ignore.placeholder = reason.eq_ignore_ascii_case(PLACEHOLDER_REASON).then_some(value.span);
+            }
             _ => {
                 let date = value.as_str().and_then(|date| date.get(..10)?.parse().ok());
                 ignore.expires = Some(
@@ -153,11 +184,11 @@ fn ignore(node: &Node, rules: &[RuleId]) -> Parsed<Ignore> {
             }
         }
     }
-    let Target { id, rule, server, file } = &ignore.target;
-    if id.is_none() && (rule.is_none() || (server.is_none() && file.is_none())) {
+    let Target { id, rule, server, item, file, .. } = &ignore.target;
+    if id.is_none() && (rule.is_none() || (server.is_none() && item.is_none() && file.is_none())) {
         return Err(mistake(
             node.span,
-            "an ignore needs an `id`, or a `rule` with a `server` or a `file`",
+            "an ignore needs an `id`, or a `rule` with a `server`, an `item` or a `file`",
             "to turn a rule off everywhere, set it to `off` under `[severity]`",
         ));
     }
@@ -232,6 +263,8 @@ impl Policy {
                 "allow-hosts" => policy.allow_hosts = strings(value, host)?,
                 "exclude" => policy.exclude = strings(value, path_pattern)?,
                 "approved" => policy.approved = Some(strings(value, approval)?),
+                "denied" => policy.denied = strings(value, ban)?,
+                "approvers" => policy.approvers = strings(value, approver)?,
                 "severity" => {
                     for Member { key, value } in table(value)? {
                         if KEYS.contains(&&*key.text) {

@@ -1,23 +1,34 @@
 //! What a scan is judged by: the organisation's policy, the repository's and the flags, in that order.
 
-use super::Pattern;
+use std::collections::HashSet;
 
-use super::{Ignore, Policy, covers_path, leniency};
+use jiff::civil::Date;
+
+use super::hosts::Hosts;
+use super::pattern_set::PatternSet;
+use super::{Approver, Coverage, Ignore, Policy, leniency};
 use crate::base::Severity;
 use crate::base::address::{Address, HostPattern};
-use crate::model::RuleId;
+use crate::model::{Ban, RuleId};
 
+#[derive(Default)]
 pub(crate) struct Terms {
     /// `None` never fails.
     pub(crate) fail_on: Option<Severity>,
     pub(crate) is_strict: bool,
     pub(crate) ignores: Vec<Ignore>,
+    pub(crate) approvers: Vec<Approver>,
+    /// The name of the scanned repository, if it is known and a policy could ask for it.
+    pub(crate) repository: Option<String>,
     /// The keys by which a layer tried to loosen the terms, and might not.
     pub(crate) overruled: Vec<&'static str>,
-    hosts: Vec<HostPattern>,
-    exclude: Vec<Pattern>,
+    hosts: Hosts,
+    exclude: PatternSet,
     /// Each list has to name a thing for it to be approved.
-    approved: Vec<Vec<Pattern>>,
+    approved: Vec<PatternSet>,
+    denied: PatternSet,
+    /// What is denied once the change has been merged.
+    denied_afterwards: PatternSet,
     /// With whether each may lower a finding.
     severities: Vec<(RuleId, Option<Severity>, bool)>,
     is_locked: bool,
@@ -26,19 +37,7 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn new(fail_on: Severity) -> Self {
-        let (ignores, overruled, hosts, exclude, approved, severities) = Default::default();
-        Self {
-            fail_on: Some(fail_on),
-            is_strict: false,
-            ignores,
-            overruled,
-            hosts,
-            exclude,
-            approved,
-            severities,
-            is_locked: false,
-            allows_ignores: false,
-        }
+        Self { fail_on: Some(fail_on), ..Self::default() }
     }
 
     /// Lays `policy` over the terms. Unless it `is_reviewed`, or over a locked one, it can only tighten them.
@@ -62,10 +61,9 @@ impl Terms {
         {
             self.is_strict = set.value;
         }
-        let is_new_host =
-            |new: &super::Set<HostPattern>| !self.hosts.iter().any(|host| host.covers(new.value.as_str()));
+        let is_new_host = |new: &super::Set<HostPattern>| self.hosts.covering(new.value.as_str()).is_none();
         if admits("allow-hosts", policy.allow_hosts.iter().any(is_new_host), may_loosen) {
-            self.hosts.extend(policy.allow_hosts.iter().map(|set| set.value.clone()));
+            self.hosts.add(policy.allow_hosts.iter().map(|set| &set.value));
         }
         if admits("exclude", !policy.exclude.is_empty(), may_loosen) {
             self.exclude.extend(policy.exclude.iter().map(|set| set.value.clone()));
@@ -82,11 +80,32 @@ impl Terms {
             self.approved.retain(|_| !may_loosen);
             self.approved.push(list.iter().map(|set| set.value.clone()).collect());
         }
+        self.denied.extend(policy.denied.iter().map(|set| set.value.clone()));
+    }
+
+    /// Takes the approvers of `policy`, which the change must have had no say in. A locked list cannot be extended.
+    pub(crate) fn add_approvers(&mut self, policy: &Policy) {
+        let mut known: HashSet<String> = self.approvers.iter().map(Approver::key).collect();
+        let mut further = policy.approvers.iter().map(|set| &set.value).filter(|approver| known.insert(approver.key()));
+        if self.is_locked {
+            self.overruled.extend(further.next().map(|_| "approvers"));
+        } else {
+            self.approvers.extend(further.cloned());
+        }
+    }
+
+    /// Notes what `policy` denies, as one of those that will be in force once the change has been merged.
+    pub(crate) fn foresee(&mut self, policy: &Policy) {
+        self.denied_afterwards.extend(policy.denied.iter().map(|set| set.value.clone()));
     }
 
     /// Keeps the layers that follow from loosening the terms, if `policy` says so.
     pub(crate) fn lock_as(&mut self, policy: &Policy) {
         (self.is_locked, self.allows_ignores) = (policy.is_locked, policy.allows_ignores);
+    }
+
+    pub(crate) fn is_locked(&self) -> bool {
+        self.is_locked
     }
 
     /// Whether a repository's ignores count.
@@ -95,11 +114,11 @@ impl Terms {
     }
 
     pub(crate) fn trusts(&self, address: &Address) -> bool {
-        self.hosts.iter().any(|host| host.trusts(address))
+        self.hosts.covering(&address.host).is_some_and(|host| host.trusts(address))
     }
 
     pub(crate) fn excludes(&self, file: &str) -> bool {
-        self.exclude.iter().any(|pattern| covers_path(pattern, file))
+        self.exclude.candidates(file).any(|(_, pattern)| pattern.covers_path(file))
     }
 
     pub(crate) fn has_approved_list(&self) -> bool {
@@ -108,7 +127,21 @@ impl Terms {
 
     /// `spellings` are those of one thing, such as `npm:x` and `npm:x@1.0.0`.
     pub(crate) fn approves(&self, spellings: &[String]) -> bool {
-        self.approved.iter().all(|list| list.iter().any(|pattern| spellings.iter().any(|name| pattern.matches(name))))
+        self.approved.iter().all(|list| list.find(spellings).is_some())
+    }
+
+    pub(crate) fn has_denied_list(&self) -> bool {
+        !self.denied.is_empty()
+    }
+
+    /// The entry of a `denied` list that names one of `spellings`, and whether the ban outlasts the change.
+    pub(crate) fn denies(&self, spellings: &[String]) -> Option<(&str, Ban)> {
+        let entry = self.denied.find(spellings)?.as_str();
+        Some((entry, if self.denied_afterwards.find(spellings).is_some() { Ban::Stays } else { Ban::IsLifted }))
+    }
+
+    pub(crate) fn coverage(&self, today: Date) -> Coverage<'_> {
+        Coverage::new(&self.ignores, self.repository.as_deref(), today)
     }
 
     /// `None` if the rule is off.

@@ -6,12 +6,16 @@ use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use octocrab::Octocrab;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
+use super::MOST_PAGES;
+use super::forge::commit_id;
 use super::http::Http;
 use super::reply::{Failure, Reply};
 use crate::source::snapshot::ObjectId;
 
 pub(super) const JSON: &str = "application/vnd.github+json";
+pub(super) const RAW: &str = "application/vnd.github.raw+json";
 
 pub(crate) struct GitHub {
     /// On Enterprise Server it has a path.
@@ -29,7 +33,7 @@ struct Object {
 
 impl Object {
     fn id(&self) -> Result<ObjectId, Failure> {
-        ObjectId::parse(&self.sha).ok_or_else(|| Failure::of("the API gave something else for a commit's id".into()))
+        commit_id(&self.sha)
     }
 }
 
@@ -73,6 +77,31 @@ impl GitHub {
 
     pub(super) fn get(&self, route: &str) -> Result<Reply, Failure> {
         self.send(&Method::GET, &self.url(route), JSON, None)
+    }
+
+    /// As much of a list within the repository as can be followed.
+    pub(super) fn every_page<T: DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Failure> {
+        Ok(self.pages(&self.url(route))?.0)
+    }
+
+    /// The list at `url`, and whether that is all of it.
+    pub(super) fn pages<T: DeserializeOwned>(&self, url: &str) -> Result<(Vec<T>, bool), Failure> {
+        let (mut items, mut url) = (Vec::new(), format!("{url}?per_page=100"));
+        for _ in 0..MOST_PAGES {
+            let reply = self.send(&Method::GET, &url, JSON, None)?;
+            items.extend(reply.json::<Vec<T>>()?);
+            let mut links = reply.header("link").unwrap_or_default().split(',');
+            let Some(link) = links.find(|link| link.contains("rel=\"next\"")) else { return Ok((items, true)) };
+            let Some(next) = self.within_api(link) else { break };
+            url = next.to_owned();
+        }
+        Ok((items, false))
+    }
+
+    /// A link's URL, unless it would take the token elsewhere.
+    fn within_api<'a>(&self, link: &'a str) -> Option<&'a str> {
+        let url = link.split_once('<')?.1.split_once('>')?.0;
+        url.strip_prefix(&self.api_url).is_some_and(|route| route.starts_with('/')).then_some(url)
     }
 
     pub(super) fn send(

@@ -6,13 +6,12 @@ use http::Method;
 use serde::Deserialize;
 
 use super::GitHub;
+use super::github::RAW;
 use super::reply::Failure;
 use crate::base::text::{Message, Safe, message, path};
 use crate::source::snapshot::{
     EntryKind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, TreeEntry, kind_of_mode, name,
 };
-
-const RAW: &str = "application/vnd.github.raw+json";
 
 struct GitHubTree<'a> {
     github: &'a GitHub,
@@ -108,6 +107,10 @@ impl Snapshot for GitHubTree<'_> {
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
         Ok(self.entries.get(path).map(|entry| entry.kind))
+    }
+
+    fn content_id(&self, path: &str) -> Option<ObjectId> {
+        Some(self.entries.get(path)?.id.clone())
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {

@@ -9,8 +9,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::github::JSON;
-use super::reply::{Failure, Reply};
-use super::{Comment, GitHub, MOST_PAGES};
+use super::reply::Failure;
+use super::{Comment, GitHub};
 use crate::base::text::{Message, Safe, message};
 use crate::source::snapshot::ObjectId;
 
@@ -66,25 +66,6 @@ impl GitHub {
         Ok(marked
             .into_iter()
             .min_by_key(|posted| posted.user.as_ref().is_none_or(|user| user.login != "github-actions[bot]")))
-    }
-
-    pub(super) fn every_page<T: serde::de::DeserializeOwned>(&self, route: &str) -> Result<Vec<T>, Failure> {
-        let mut items = Vec::new();
-        let mut next = Some(self.url(&format!("{route}?per_page=100")));
-        for _ in 0..MOST_PAGES {
-            let Some(url) = next else { break };
-            let reply = self.send(&Method::GET, &url, JSON, None)?;
-            items.extend(reply.json::<Vec<T>>()?);
-            next = self.next_page(&reply);
-        }
-        Ok(items)
-    }
-
-    /// Only within the API, since the token goes along.
-    fn next_page(&self, reply: &Reply) -> Option<String> {
-        let link = reply.header("link")?.split(',').find(|link| link.contains("rel=\"next\""))?;
-        let url = link.split_once('<')?.1.split_once('>')?.0;
-        url.strip_prefix(&self.api_url).is_some_and(|route| route.starts_with('/')).then(|| url.to_owned())
     }
 
     pub(crate) fn upload_sarif(&self, sarif: &str, commit: &ObjectId, reference: &str) -> Result<(), Failure> {

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 
 use http::Method;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::http::Http;
@@ -55,30 +56,38 @@ impl GitLab {
             None if comment.has_news => (Method::POST, route),
             None => return Ok(()),
         };
-        self.send(&method, &format!("projects/{}/{route}", self.project), Some(&json!({"body": comment.body})))
-            .map(drop)
+        self.send(&method, &self.route(&route), Some(&json!({"body": comment.body}))).map(drop)
     }
 
     /// Anyone can post the marker, so the author has to be the token's.
     fn own_note(&self, route: &str, marker: &str) -> Result<Option<Note>, Failure> {
         let us: User = self.send(&Method::GET, "user", None)?.json()?;
-        let mut page = Some(1);
+        let (notes, _) = self.pages::<Note>(&self.route(route))?;
+        Ok(notes.into_iter().find(|note| note.author == us && note.body.starts_with(marker)))
+    }
+
+    /// The list at `route`, and whether that is all of it.
+    pub(super) fn pages<T: DeserializeOwned>(&self, route: &str) -> Result<(Vec<T>, bool), Failure> {
+        let (mut items, mut page) = (Vec::new(), 1_u64);
         for _ in 0..MOST_PAGES {
-            let Some(number) = page else { break };
-            let reply = self.get(&format!("{route}?per_page=100&page={number}"))?;
-            if let Some(note) =
-                reply.json::<Vec<Note>>()?.into_iter().find(|note| note.author == us && note.body.starts_with(marker))
-            {
-                return Ok(Some(note));
-            }
-            page = reply.header("x-next-page").and_then(|next| next.parse::<u64>().ok());
+            let reply = self.send(&Method::GET, &format!("{route}?per_page=100&page={page}"), None)?;
+            items.extend(reply.json::<Vec<T>>()?);
+            let Some(next) = reply.header("x-next-page").and_then(|next| next.parse().ok()) else {
+                return Ok((items, true));
+            };
+            page = next;
         }
-        Ok(None)
+        Ok((items, false))
+    }
+
+    /// The route of something within the project.
+    pub(super) fn route(&self, within: &str) -> String {
+        format!("projects/{}/{within}", self.project)
     }
 
     /// Of something within the project.
     pub(super) fn get(&self, route: &str) -> Result<Reply, Failure> {
-        self.send(&Method::GET, &format!("projects/{}/{route}", self.project), None)
+        self.send(&Method::GET, &self.route(route), None)
     }
 
     fn send(&self, method: &Method, route: &str, body: Option<&serde_json::Value>) -> Result<Reply, Failure> {

@@ -1,16 +1,21 @@
 //! All of the program's HTTP. Nothing here starts until a request is made.
 
+mod foreign_file;
+mod forge;
 mod github;
+mod github_approval;
 mod github_review;
 mod github_tree;
 mod github_write;
 mod gitlab;
+mod gitlab_approval;
 mod gitlab_files;
 mod http;
 mod packages;
 mod reply;
 mod retry;
 
+pub(crate) use forge::{Ballot, ForeignFile, Forge, Proposal, Vote};
 pub(crate) use github::GitHub;
 pub(crate) use gitlab::{GitLab, Token};
 pub(crate) use packages::PackageServices;

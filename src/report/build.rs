@@ -1,31 +1,21 @@
 //! Turns what a scan found into the report, leaving all unmasked text behind.
 
-use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
-
+use super::changes::{self, Origins};
 use super::score::Scores;
-use super::snippet::Snippets;
-use super::{Acceptance, HowToAccept, parts};
-use super::{
-    BaseOrigin, Change, ChangeKind, Counts, Detail, File, FileStatus, Finding, Location, Report, Server, Summary,
-};
+use super::{Acceptance, HowToAccept, findings, parts};
+use super::{BaseOrigin, Counts, File, FileStatus, Finding, ItemType, Report, Server, Summary};
 use super::{DefinitionChange, Probe};
 use crate::analysis::catalogue::Saved;
 use crate::base::Severity;
-use crate::base::secret::mask_key;
-use crate::base::text::{Lines, Message, Safe, message, token_shape};
-use crate::diff::{self, Comparison, Delta, Drift};
-use crate::fix::{self, Pins};
+use crate::base::text::{Message, Safe, message};
+use crate::diff::{Comparison, Drift};
+use crate::fix::Pins;
 use crate::gate::{Judged, Status, Verdict};
 use crate::listing::{Answer, Observation};
-use crate::model::{Config, Field, Inventory, Item, ItemId, ItemLabel, Slot};
-use crate::rule::Mend;
+use crate::model::{Config, Inventory, Item, ItemId};
 use crate::source::SourceFile;
-use crate::source::snapshot::name;
-
-const NOT_IN_A_URI_PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// All that a scan has concluded, whatever is to be printed.
 pub(crate) struct Outcome<'a> {
@@ -39,6 +29,7 @@ pub(crate) struct Outcome<'a> {
     pub(crate) observations: &'a [Observation<'a>],
     pub(crate) findings: Vec<Judged>,
     pub(crate) acceptance: HowToAccept,
+    pub(crate) oversight: super::Oversight,
     pub(crate) notices: Vec<Message>,
 }
 
@@ -55,8 +46,8 @@ pub(crate) struct Extras {
 impl Report {
     pub(crate) fn of(mut outcome: Outcome<'_>, extras: &Extras) -> Self {
         let (configs, servers) = (&outcome.head.configs, servers(&outcome, extras));
-        let mut changes: Vec<Change> = outcome.comparison.changes.iter().filter_map(change).collect();
-        changes.sort_by(|a, b| a.file.cmp(&b.file));
+        let (items, origins) = (items(outcome.head), origins(&outcome));
+        let (changes, scripts) = changes::of(outcome.comparison, &origins, &outcome.findings);
         let current = || outcome.findings.iter().filter(|judged| judged.status != Status::Fixed);
         let new = |severity| {
             current().filter(|judged| judged.status == Status::New && judged.finding.severity == severity).count()
@@ -64,6 +55,7 @@ impl Report {
         let summary = Summary {
             files: configs.len() + outcome.saved.len(),
             servers: servers.len(),
+            items: items.len(),
             changes: changes.len(),
             new: Counts {
                 critical: new(Severity::Critical),
@@ -83,12 +75,18 @@ impl Report {
                 .notices
                 .push(message!("the policy excludes {}", Message::count(outcome.head.excluded.len(), "config")));
         } else if summary.files == 0 {
-            outcome.notices.push("no MCP config was found, so nothing was checked".into());
+            outcome.notices.push("no MCP config or other agent file was found, so nothing was checked".into());
         }
-        let files = files(&outcome);
-        let (fixed, findings): (_, Vec<Finding>) = findings(outcome.findings, outcome.head, extras)
-            .into_iter()
-            .partition(|finding| finding.status == Status::Fixed);
+        let files = files(&outcome, &origins);
+        let deleted = outcome.comparison.changes.iter().filter(|change| change.file_is_gone);
+        let setting = findings::Setting {
+            head: outcome.head,
+            deleted: deleted.map(|change| change.config.file.path.as_str()).collect(),
+            with_snippets: extras.snippets,
+            pins: extras.repairs.as_ref(),
+        };
+        let (fixed, findings): (_, Vec<Finding>) =
+            findings::of(outcome.findings, &setting).into_iter().partition(|finding| finding.status == Status::Fixed);
         Self {
             schema: 1,
             verdict: outcome.verdict,
@@ -98,20 +96,27 @@ impl Report {
             base: outcome.base.map(|(origin, _)| origin),
             files,
             servers,
+            items,
             changes,
             definitions: outcome.drifts.iter().flat_map(DefinitionChange::of_drift).collect(),
             accept: Acceptance::of(&findings, &outcome.acceptance, !outcome.observations.is_empty()),
             findings,
             fixed,
+            oversight: outcome.oversight,
             notices: outcome.notices,
+            scripts,
+            links: None,
+            is_unabridged: false,
         }
     }
 }
 
-fn files(outcome: &Outcome<'_>) -> Vec<File> {
-    let old_paths = outcome.base.iter().flat_map(|(_, base)| &base.configs).map(|config| config.file.path.as_str());
-    let origins: HashMap<&str, &str> =
-        old_paths.filter_map(|old| Some((outcome.comparison.successor(old)?.file.path.as_str(), old))).collect();
+fn origins<'a>(outcome: &Outcome<'a>) -> Origins<'a> {
+    let old = outcome.base.iter().flat_map(|&(_, base)| &base.configs);
+    old.filter_map(|old| Some((outcome.comparison.successor(&old.file.path)?.file.path.as_str(), old))).collect()
+}
+
+fn files(outcome: &Outcome<'_>, origins: &Origins<'_>) -> Vec<File> {
     let file = |config: &Config| File {
         path: Safe::path(&config.file.path),
         client: config.client.map(|client| client.spec().name),
@@ -119,8 +124,8 @@ fn files(outcome: &Outcome<'_>) -> Vec<File> {
         target: config.file.target.as_deref().map(Safe::path),
         moved_from: origins
             .get(config.file.path.as_str())
-            .filter(|old| **old != config.file.path)
-            .map(|old| Safe::path(old)),
+            .filter(|old| old.file.path != config.file.path)
+            .map(|old| Safe::path(&old.file.path)),
     };
     let excluded = outcome.head.excluded.iter().map(|config| File { status: FileStatus::Excluded, ..file(config) });
     let listing = |saved: &Saved| File {
@@ -168,100 +173,13 @@ fn servers(outcome: &Outcome<'_>, extras: &Extras) -> Vec<Server> {
     servers
 }
 
-/// `None` for a change to a script, which a finding reports.
-fn change(change: &diff::Change<'_>) -> Option<Change> {
-    let (kind, from, details) = match &change.delta {
-        Delta::Added(_) => (ChangeKind::Added, None, Vec::new()),
-        Delta::Removed(_) => (ChangeKind::Removed, None, Vec::new()),
-        Delta::Renamed { before, .. } => (ChangeKind::Renamed, Some(before.shown_name()), Vec::new()),
-        Delta::Changed(edit) => (ChangeKind::Changed, None, diff::details(edit.before.item, edit.after.item)),
-        Delta::ScriptChanged { .. } => return None,
-    };
-    let item = change.item();
-    let runs = Some(item.runs()).filter(|runs| item.is_server() || !runs.as_str().is_empty());
-    Some(Change {
-        file: Safe::path(&change.config.file.path),
+fn items(head: &Inventory) -> Vec<super::Item> {
+    let all = head.configs.iter().flat_map(|config| config.settings().map(move |item| (config, item)));
+    crate::base::parallel::map(Vec::from_iter(all), |(config, item)| super::Item {
+        file: Safe::path(&config.file.path),
         scope: item.key().0.map(Safe::name),
-        server: item.is_server().then(|| item.shown_name()),
-        setting: (!item.is_server()).then(|| item.shown_name()),
-        kind,
-        from,
-        runs: runs.unwrap_or_else(|| values(item)),
-        details: details
-            .into_iter()
-            .map(|diff::Detail { field, before, after }| Detail { field, before, after })
-            .collect(),
+        item: ItemType::of(item.kind),
+        name: item.shown_name(),
+        runs: changes::summary(item),
     })
-}
-
-/// What stands in a row for an item that runs nothing.
-fn values(item: &Item) -> Safe {
-    let show = |field: &Field| if field.slot == Slot::Env { mask_key(&field.key.text) } else { field.shown() };
-    Safe::join(&item.fields.iter().map(show).collect::<Vec<_>>(), ", ").shortened(160)
-}
-
-fn findings(mut judged: Vec<Judged>, head: &Inventory, extras: &Extras) -> Vec<Finding> {
-    let open = judged.iter().filter(|judged| matches!(judged.status, Status::New | Status::Existing));
-    let proposals = extras.repairs.as_ref().map(|pins| fix::propose(open.map(|judged| &judged.finding), head, pins));
-    let mut repairs = super::repair::repairs(&proposals.unwrap_or_default());
-    // Fixed findings point into the base's copy of a file.
-    fn file(judged: &Judged) -> (bool, &str) {
-        (judged.status == Status::Fixed, &judged.finding.file.path)
-    }
-    let place = |Judged { finding, .. }: &Judged| (finding.span, finding.rule.id, finding.subject.exact);
-    judged.sort_by(|a, b| (file(a), place(a)).cmp(&(file(b), place(b))));
-    let mut findings = Vec::with_capacity(judged.len());
-    for in_file in judged.chunk_by(|a, b| file(a) == file(b)) {
-        let file = &in_file[0].finding.file;
-        let lines = Lines::new(&file.text);
-        let has_snippets = extras.snippets && in_file.iter().any(|each| each.status == Status::New || each.blocks);
-        let snippets = head.config(&file.path).filter(|_| has_snippets).map(|config| Snippets::new(config, &lines));
-        let source = file.real_path();
-        let uri = percent_encode(&name::to_bytes(&token_shape::scrub(source)), NOT_IN_A_URI_PATH).to_string();
-
-        for Judged { finding, status, blocks, has_lapsed } in in_file {
-            let span = finding.span;
-            let (start, end) = (lines.position(span.start), lines.position(span.end));
-            let mend = finding.rule.properties.mend;
-            let is_secret = (*status != Status::Fixed && matches!(mend, Mend::Variable | Mend::Pin))
-                .then_some(mend == Mend::Variable);
-            let repair = is_secret.and_then(|is_secret| repairs.remove(&(file.path.as_str(), span, is_secret)));
-            // An edit has seen the file's other credentials, so its variable is the one to name.
-            let help = match (&repair, is_secret) {
-                (Some(repair), Some(true)) => message!("rotate it, since git keeps it, and {}", repair.summary),
-                _ => finding.help.clone().unwrap_or_else(|| finding.rule.fix.into()),
-            };
-            findings.push(Finding {
-                id: finding.id.clone(),
-                blocking: *blocks,
-                rule: finding.rule.id,
-                severity: finding.severity,
-                status: *status,
-                location: Location {
-                    file: Safe::path(&file.path),
-                    line: start.line,
-                    column: start.column,
-                    end_line: end.line,
-                    end_column: end.column,
-                    source: (Safe::path(source), uri.clone()),
-                },
-                server: finding.server().map(ItemLabel::shown_name),
-                primitive: finding.primitive.clone(),
-                message: if *has_lapsed {
-                    message!("{}, and its ignore has expired", finding.message)
-                } else {
-                    finding.message.clone()
-                },
-                help,
-                explanation: finding.rule,
-                repair,
-                snippet: snippets
-                    .as_ref()
-                    .filter(|_| (*status == Status::New || *blocks) && finding.primitive.is_none())
-                    .and_then(|snippets| snippets.around(span)),
-            });
-        }
-    }
-    findings.sort_by_key(|finding| (finding.status, Reverse(finding.severity)));
-    findings
 }

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::snippet::Snippet;
-use super::{ChangeKind, DefinitionChange, Probe};
+use super::told::Told;
+use super::{ChangeKind, DefinitionChange, ItemType, Links, Location, Probe};
 use crate::base::Severity;
 use crate::base::text::{Message, Safe};
 use crate::gate::{Status, Verdict};
@@ -30,6 +31,8 @@ pub struct Report {
     pub files: Vec<File>,
     /// One item for each file, scope and name; the worst score first.
     pub servers: Vec<Server>,
+    /// All else that the files hand to an agent, by file.
+    pub items: Vec<Item>,
     /// What differs from the base.
     pub changes: Vec<Change>,
     /// How what the servers advertise differs from the base, or from the lock.
@@ -40,8 +43,19 @@ pub struct Report {
     pub fixed: Vec<Finding>,
     /// How to accept the findings that fail the scan; null if none does.
     pub accept: Option<Acceptance>,
+    /// Who oversees the repository.
+    #[serde(flatten)]
+    pub oversight: super::Oversight,
     /// What the reader should know of how the scan went.
     pub notices: Vec<Message>,
+    #[serde(skip)]
+    pub(crate) scripts: Vec<ChangedScript>,
+    /// Set in CI.
+    #[serde(skip)]
+    pub(crate) links: Option<Links>,
+    /// The formats for people are to shorten no list.
+    #[serde(skip)]
+    pub(crate) is_unabridged: bool,
 }
 
 /// How to accept what fails a scan.
@@ -50,8 +64,11 @@ pub struct Report {
 pub struct Acceptance {
     /// What to do with `text`.
     pub how: Message,
-    /// TOML, ready to paste.
+    /// TOML, ready to paste. It is empty if `approved` is all that is needed.
     pub text: String,
+    /// The entries to add to the policy's `approved` list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approved: Vec<Safe>,
 }
 
 /// Totals.
@@ -62,7 +79,9 @@ pub struct Summary {
     pub files: usize,
     /// Servers in them.
     pub servers: usize,
-    /// Servers and settings that were added, removed, renamed or changed.
+    /// Hooks, permissions, skills and all other items in them.
+    pub items: usize,
+    /// Servers and other items that were added, removed, renamed or changed.
     pub changes: usize,
     /// New findings.
     pub new: Counts,
@@ -152,6 +171,33 @@ pub struct Server {
     pub(crate) parts: Vec<Part>,
 }
 
+/// Something other than a server that an agent is handed.
+#[derive(Debug, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Item {
+    /// The file that defines it.
+    pub file: Safe,
+    /// As in `servers`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scope: Option<Safe>,
+    /// What it is.
+    pub item: ItemType,
+    /// Its name, or the path of its key. Several hooks of one event share theirs.
+    pub name: Safe,
+    /// What it runs, connects to or holds, masked.
+    pub runs: Safe,
+}
+
+/// A script that an item ran in the base too, and that is no longer the same. JSON has it as a finding.
+#[derive(Debug)]
+pub(crate) struct ChangedScript {
+    pub(super) path: Safe,
+    /// The item's name and place.
+    pub(super) user: Safe,
+    pub(super) place: Location,
+    pub(super) worst: Option<Severity>,
+}
+
 /// Something that a server runs or reaches, for an inventory.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Part {
@@ -159,7 +205,7 @@ pub(crate) enum Part {
     Endpoint(Safe),
 }
 
-/// What happened to one server, hook or setting.
+/// What happened to one server or other item.
 #[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Change {
@@ -168,9 +214,11 @@ pub struct Change {
     /// As in `servers`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scope: Option<Safe>,
-    /// The server's name; null for a hook or a setting.
+    /// What it is.
+    pub item: ItemType,
+    /// The server's name; null for any other item.
     pub server: Option<Safe>,
-    /// The path of the hook or setting, such as `hooks.SessionStart`.
+    /// The name of any other item, such as `hooks.SessionStart`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setting: Option<Safe>,
     /// What happened.
@@ -180,8 +228,15 @@ pub struct Change {
     pub from: Option<Safe>,
     /// What it runs or connects to, or did.
     pub runs: Safe,
-    /// The fields of a changed server that differ.
+    /// The fields of a changed item that differ.
     pub details: Vec<Detail>,
+    #[serde(skip)]
+    pub(crate) told: Vec<Told>,
+    #[serde(skip)]
+    pub(crate) place: Location,
+    /// Of its new findings.
+    #[serde(skip)]
+    pub(crate) worst: Option<Severity>,
 }
 
 /// One field that differs. Both sides are masked, so they may read alike.
@@ -194,6 +249,12 @@ pub struct Detail {
     pub before: Option<Safe>,
     /// Null if the field is gone.
     pub after: Option<Safe>,
+    /// Of a list, the entries that only the head has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added: Vec<Safe>,
+    /// Of a list, the entries that only the base has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub removed: Vec<Safe>,
 }
 
 /// Something that a rule found.
@@ -210,17 +271,37 @@ pub struct Finding {
     pub status: Status,
     /// Whether it fails the scan.
     pub blocking: bool,
+    /// The approver whose review accepted it, so that it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted_by: Option<Safe>,
     /// The value at fault.
     #[serde(flatten)]
     pub location: Location,
-    /// The server's name; null for a finding about the file, a hook or a setting.
+    /// The further places that explain it, such as where its script is started.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub related: Vec<Related>,
+    /// The file that it belongs to, if it lies in another, such as a script that a hook runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<Safe>,
+    /// What it is about; null for a whole file.
+    pub item: Option<ItemType>,
+    /// The server's name; null for a finding about the file or any other item.
     pub server: Option<Safe>,
+    /// The name of any other item.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setting: Option<Safe>,
     /// The tool, prompt or resource that it is about, if any.
     pub primitive: Option<Safe>,
     /// What was found.
     pub message: Message,
     /// What to do.
     pub help: Message,
+    /// Why it matters, for its kind of item.
+    #[serde(skip)]
+    pub(crate) why: &'static str,
+    /// The entry of the policy's `approved` list that would settle it.
+    #[serde(skip)]
+    pub(crate) approval: Option<Safe>,
     #[serde(skip)]
     pub(crate) explanation: &'static Rule,
     #[serde(skip)]
@@ -229,19 +310,15 @@ pub struct Finding {
     pub(crate) repair: Option<super::repair::Repair>,
 }
 
-/// A stretch of a file. Lines and columns start at 1, columns count UTF-16 units, and the end is exclusive.
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
-#[expect(missing_docs, reason = "the type's own text covers the fields")]
+/// A further place that a reviewer has to see to understand a finding.
+#[derive(Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
-pub struct Location {
-    pub file: Safe,
-    pub line: usize,
-    pub column: usize,
-    pub end_line: usize,
-    pub end_column: usize,
-    /// The file that holds the text, past any symlink: as shown, and as a relative URI.
-    #[serde(skip)]
-    pub(crate) source: (Safe, String),
+pub struct Related {
+    /// The place.
+    #[serde(flatten)]
+    pub location: Location,
+    /// What is there.
+    pub note: Message,
 }
 
 impl Counts {
@@ -272,6 +349,8 @@ impl Report {
         let is_wanted = |name: Option<&Safe>| names.is_empty() || name.is_some_and(|name| names.contains(name));
         let before = self.findings.len();
         self.servers.retain(|server| is_wanted(Some(&server.name)));
+        self.items.retain(|_| is_wanted(None));
+        self.scripts.retain(|script| is_wanted(Some(&script.user)));
         self.changes.retain(|change| is_wanted(change.server.as_ref()));
         self.definitions.retain(|change| is_wanted(Some(&change.server)));
         for findings in [&mut self.findings, &mut self.fixed] {
@@ -289,7 +368,13 @@ impl Report {
     /// Whether a reviewer has anything to read.
     pub(crate) fn has_news(&self) -> bool {
         self.summary.changes + self.definitions.len() + self.summary.new.total() + self.summary.blocking > 0
-            || self.files.iter().any(|file| file.moved_from.is_some())
+            || !self.scripts.is_empty()
+            || self.moves().next().is_some()
+    }
+
+    /// Each file that was moved, and its path in the base.
+    pub(super) fn moves(&self) -> impl Iterator<Item = (&Safe, &Safe)> {
+        self.files.iter().filter_map(|file| Some((&file.path, file.moved_from.as_ref()?)))
     }
 
     /// The new findings, and those that count though the base has them; what fails the scan first.

@@ -30,6 +30,7 @@ pub(super) enum Check {
 pub(super) type Kinds = fn(ItemKind) -> bool;
 
 pub(super) const ALL: Kinds = |_| true;
+pub(super) const PLUGINS: Kinds = |kind| matches!(kind, ItemKind::Plugin | ItemKind::Marketplace);
 pub(super) const SERVERS: Kinds = |kind| kind == ItemKind::Server;
 
 #[derive(Clone, Copy)]

@@ -59,6 +59,7 @@ impl Rule {
         let language = match example {
             _ if example.lines().any(|line| line.starts_with('+')) => "diff",
             _ if example.starts_with("[[") => "toml",
+            _ if example.starts_with("<!--") => "markdown",
             _ => "json",
         };
         format!(

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::{Leeway, Refuses, Rule};
 use crate::base::Severity;
 use crate::base::text::{Digest, Hasher, Message, Safe, Span};
-use crate::model::{Draft, ItemKind, ItemLabel, Owner, Subject};
-use crate::policy::Target;
+use crate::model::{Ban, Draft, ItemKind, ItemLabel, Owner, Related, Subject};
+use crate::policy::{Cover, Coverage, Named};
 use crate::source::SourceFile;
 
 pub(crate) struct Finding {
@@ -15,24 +15,48 @@ pub(crate) struct Finding {
     /// Empty until [`identify`] has seen all findings.
     pub(crate) id: String,
     pub(crate) severity: Severity,
+    /// The config, policy or lock that it belongs to. That is part of its id, and is how the base's twin is found.
     pub(crate) file: Arc<SourceFile>,
-    /// The value at fault.
+    /// The file that holds the value at fault. It differs from `file` for a script that a config runs.
+    pub(crate) found_in: Arc<SourceFile>,
     pub(crate) span: Span,
+    pub(crate) related: Vec<Related>,
     pub(crate) item: Option<ItemLabel>,
     pub(crate) subject: Subject,
     pub(crate) message: Message,
     /// What to do, where this finding has better advice than its rule's.
     pub(crate) help: Option<Message>,
+    /// The entry of the policy's `approved` list that would settle it.
+    pub(crate) approval: Option<Safe>,
     /// The tool, prompt or resource that it is about.
     pub(crate) primitive: Option<Safe>,
+    /// Set if the policy denies what it is about.
+    pub(crate) ban: Option<Ban>,
 }
 
 impl Finding {
     /// `owner` stands in if the draft names none.
     pub(super) fn new(rule: &'static Rule, draft: Draft, owner: impl FnOnce() -> Owner) -> Self {
-        let Draft { severity, span, subject, message, help, primitive, owner: own } = draft;
+        let Draft { severity, span, elsewhere, related, subject, message, help, approval, primitive, owner: own, ban } =
+            draft;
         let Owner { file, item } = own.unwrap_or_else(owner);
-        Self { rule, id: String::new(), severity, file, span, item, subject, message, help, primitive }
+        let found_in = elsewhere.unwrap_or_else(|| Arc::clone(&file));
+        Self {
+            rule,
+            id: String::new(),
+            severity,
+            file,
+            found_in,
+            span,
+            related,
+            item,
+            subject,
+            message,
+            help,
+            approval,
+            primitive,
+            ban,
+        }
     }
 
     /// Its item, if that is a server.
@@ -40,9 +64,17 @@ impl Finding {
         self.item.as_ref().filter(|item| item.kind == ItemKind::Server)
     }
 
-    pub(crate) fn is_covered_by(&self, target: &Target) -> bool {
-        self.rule.properties.leeway != Leeway::Nothing
-            && target.covers(&self.id, self.rule.id, &self.file.path, self.server().map(|server| &*server.name.text))
+    pub(crate) fn cover(&self, ignores: &mut Coverage<'_>) -> Cover {
+        if self.rule.properties.leeway == Leeway::Nothing {
+            return Cover::None;
+        }
+        ignores.cover(&Named {
+            id: &self.id,
+            rule: self.rule.id,
+            server: self.server().map(|server| &*server.name.text),
+            item: self.item.as_ref().map(|item| &*item.name.text),
+            files: [&self.file.path, &self.found_in.path],
+        })
     }
 
     /// Whether `probe` has to leave out a server of the file that this finding is in.

@@ -1,6 +1,7 @@
 //! The engine that applies the rules, and the rules in folders by topic. Each has one file, with its text and its checks.
 
 mod access;
+mod advice;
 mod check;
 mod credentials;
 mod definition;
@@ -20,6 +21,7 @@ mod review;
 mod shared;
 mod stored_subject;
 mod supply_chain;
+mod text;
 
 pub(crate) use check::{PolicyFile, Workspace};
 pub(crate) use definition::Rule;

@@ -12,8 +12,6 @@ pub(crate) struct Properties {
     pub(crate) counts: Counts,
     /// Its findings say that something went unread or unanswered, so the report is not complete.
     pub(crate) leaves_gap: bool,
-    /// Its findings only repeat a row of the list of changes.
-    pub(crate) restates_change: bool,
     pub(crate) mend: Mend,
     pub(crate) probe_refuses: Refuses,
 }

@@ -9,10 +9,10 @@ fn page() -> String {
         **Critical** means that no honest config does this. **High** means that a reviewer would want the merge stopped, and by \
         default it is. **Medium** is worth a look, and **low** is worth knowing.\n\n| Rule | Finds |\n|---|---|\n"
         .to_owned();
-    for rule in RULES {
+    for rule in RULES.iter() {
         writeln!(page, "| [`{0}`](#{0}) | {1} |", rule.id, rule.title).unwrap();
     }
-    for rule in RULES {
+    for rule in RULES.iter() {
         write!(page, "\n## {}\n\n{}", rule.id, rule.explanation()).unwrap();
     }
     page

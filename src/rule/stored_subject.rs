@@ -22,7 +22,7 @@ impl From<StoredSubject<'_>> for Subject {
         match subject {
             StoredSubject::BlanketApproval { item, grant } => Self::of([blanket_approval(item, grant)]),
             StoredSubject::FurtherApprovals { item, grants } => {
-                let grants = list(&Vec::from_iter(grants.iter().map(|grant| grant.shown())));
+                let grants = list(&Vec::from_iter(grants.iter().map(|grant| grant.stored_key.clone())));
                 Self::of([format!("{} now also approves {grants}", quoted(&item.shown_name()))])
             }
             StoredSubject::LiftedDenials { item, names } => {
@@ -45,14 +45,22 @@ impl From<StoredSubject<'_>> for Subject {
 
 fn blanket_approval(item: &Item, grant: &Grant) -> String {
     let name = item.shown_name();
+    // The first release knew only these two as total.
+    let was_total = |value: &Safe| matches!(value.as_str(), "bypassPermissions" | "danger-full-access");
     let effect = match grant.admits {
-        Admits::Everything => "lets the agent do anything on this machine unchecked",
+        Admits::Everything if grant.shown_value.as_ref().is_some_and(was_total) => {
+            "lets the agent do anything on this machine unchecked"
+        }
         _ => "is a blanket approval",
     };
-    if name.as_str().ends_with(grant.shown_key.as_str()) {
+    if name.as_str().ends_with(grant.stored_key.as_str()) {
         format!("{} {effect}", quoted(&Safe::join(std::iter::once(&name).chain(&grant.shown_value), " = ")))
     } else {
-        format!("{} in {} {effect}", quoted(&grant.shown()), quoted(&name))
+        format!(
+            "{} in {} {effect}",
+            quoted(&Safe::join(std::iter::once(&grant.stored_key).chain(&grant.shown_value), " = ")),
+            quoted(&name)
+        )
     }
 }
 

@@ -5,7 +5,7 @@ use crate::analysis::catalogue;
 use crate::diff::{self, Comparison};
 use crate::gate::{self, Gate};
 use crate::listing::Observation;
-use crate::report::{Extras, Outcome, Report};
+use crate::report::{Extras, Outcome, Oversight, Report};
 use crate::rule::{Workspace, judge};
 
 impl Input {
@@ -46,6 +46,7 @@ impl Input {
         // Report.
         let base = self.trees.base.as_ref().map(|(origin, side)| (origin.clone(), &side.inventory));
         let (fail_on, acceptance, notices) = (terms.fail_on, policies.how_to_accept(), self.notices.clone());
+        let oversight = Oversight::of(terms, policies.organisation_name.clone(), &policies.reviews, &findings);
         Report::of(
             Outcome {
                 verdict,
@@ -58,6 +59,7 @@ impl Input {
                 observations,
                 findings,
                 acceptance,
+                oversight,
                 notices,
             },
             extras,
@@ -71,6 +73,7 @@ impl Input {
             today: self.today(),
             spares_policy,
             coming_ignores: if spares_policy { self.policies.coming_ignores() } else { Vec::new() },
+            reviews: &self.policies.reviews,
             lacks_answer: observations.iter().any(Observation::has_failed),
         }
     }

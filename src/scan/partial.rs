@@ -1,5 +1,6 @@
 //! The shorter flows that `fix`, `probe` and `lock diff` need.
 
+use std::cell::RefCell;
 use std::collections::HashSet;
 
 use super::Input;
@@ -8,7 +9,7 @@ use crate::base::Severity;
 use crate::diff::{self, Comparison, Drift};
 use crate::fix::{self, Pins, Proposal};
 use crate::model::ItemId;
-use crate::policy::Terms;
+use crate::policy::{Cover, Terms};
 use crate::rule::{Finding, Workspace, judge};
 
 impl Input {
@@ -28,12 +29,8 @@ impl Input {
     /// What `fix` would do, by file. What the policy suppresses is left alone.
     pub(crate) fn proposals(&self, pins: &Pins, may_remove: bool) -> Vec<Proposal<'_>> {
         let (terms, inventory) = (&self.policies.terms, self.inventory());
-        let is_open = |finding: &&Finding| {
-            !terms
-                .ignores
-                .iter()
-                .any(|ignore| finding.is_covered_by(&ignore.target) && !ignore.has_expired(self.today()))
-        };
+        let ignores = RefCell::new(terms.coverage(self.today()));
+        let is_open = |finding: &&Finding| finding.cover(&mut ignores.borrow_mut()) != Cover::Held;
         let hostile = if may_remove { self.default_findings() } else { Vec::new() };
         let mut proposals = fix::removals(hostile.iter().filter(is_open), inventory);
         let removed: HashSet<ItemId<'_>> =

@@ -27,10 +27,19 @@ pub(crate) struct Request {
     pub(crate) flags: Policy,
     /// The organisation's.
     pub(crate) policy: Option<PathBuf>,
+    /// The same, where it came from a forge.
+    pub(crate) fetched_policy: Option<FetchedPolicy>,
     pub(crate) takes_policy_from_head: bool,
+    /// `OWNER/NAME`, where a CI job tells it. Otherwise it is read from the remote `origin`.
+    pub(crate) repository: Option<String>,
     /// Folders of OSV records.
     pub(crate) advisories: Vec<PathBuf>,
     pub(crate) lookup: Option<Rc<dyn Lookup>>,
+}
+
+pub(crate) struct FetchedPolicy {
+    pub(crate) name: String,
+    pub(crate) text: String,
 }
 
 pub(crate) enum Base {
@@ -65,7 +74,9 @@ impl Default for Request {
             default_fail_on: Severity::High,
             flags: Policy::default(),
             policy: None,
+            fetched_policy: None,
             takes_policy_from_head: false,
+            repository: None,
             advisories: Vec::new(),
             lookup: None,
         }

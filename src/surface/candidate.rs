@@ -1,15 +1,21 @@
-//! Which paths may be configs.
+//! Which paths may be configs, and how each is to be read.
 
-use crate::base::text::{Safe, path, strip_prefix_any_case};
-use crate::clients::{ClientId, ClientSpec};
+use super::pattern::{self, Fit, is_client_folder};
+use crate::base::text::{Safe, Words, path};
+use crate::clients::{ClientId, ClientSpec, Form, Key, Located, POLICY_KEYS, PromptKind};
 use crate::source::document::Syntax;
 
 #[derive(Clone)]
 pub(crate) struct Candidate {
     /// `None` for a file that is guessed to be a config.
     pub(super) client: Option<ClientId>,
-    /// `None` for a config that is a program.
+    pub(super) form: Form,
+    /// `None` for a file that is no document, such as a program.
     pub(super) syntax: Option<Syntax>,
+    /// The keys that count in this file beside its client's own.
+    pub(super) keys: &'static [Key],
+    /// Set if the file is mostly about something else: the keys that concern agents.
+    pub(super) agent_keys: Option<Words>,
     /// It is a config for sure, so it has to parse.
     pub(super) is_named: bool,
     /// The client reads this very path, and not only a copy of it that a dotfile manager installs.
@@ -27,27 +33,33 @@ pub(crate) struct Candidate {
 impl Candidate {
     pub(super) fn of_path(path: &str) -> Option<Self> {
         let syntax = Syntax::of_extension(path);
-        if syntax.is_none() && !may_be_program(path) {
-            return None;
-        }
-        let names: Vec<&str> = path.split('/').collect();
-        let fits =
-            ClientId::ALL.iter().flat_map(|&client| client.spec().paths.iter().map(move |pattern| (client, *pattern)));
-        let best = fits
-            .filter_map(|(client, pattern)| Some((client, pattern, fit(pattern, &names)?)))
-            .max_by_key(|(_, pattern, _)| pattern.len());
-        let Some((client, pattern, fit)) = best else {
+        let Some(found) = pattern::best(path) else {
             return syntax.filter(|&syntax| is_guessed(path, syntax)).map(|syntax| Self::unknown(path, syntax, false));
         };
+        let pattern::Pattern { client, text, files, .. } = *found.pattern;
+        let (form, is_guess) = (found.pattern.form(), found.is_guess());
+        // `x.prompt.md` can be nothing else, and `commands/x.md` can be a page of a manual.
+        let has_telling_name = matches!(form, Form::Prompt(_))
+            && found.fit == Fit::Exact
+            && !text.ends_with("*.md")
+            && !text.ends_with("*.toml");
+        let syntax = match form {
+            Form::Document | Form::Manifest | Form::GitHubWorkflow | Form::GitLabPipeline => syntax,
+            Form::Prompt(_) => syntax.filter(|&syntax| syntax == Syntax::Toml).or(Some(Syntax::FrontMatter)),
+            _ => None,
+        };
         Some(Self {
-            client: Some(client),
-            syntax,
-            is_named: client.spec().record.is_none(),
-            is_live: fit != Fit::Dotfile,
-            usual_spelling: (fit == Fit::OtherCase).then(|| Safe::path(pattern)),
-            takes_bare_servers: is_mcp_json(path) || pattern.ends_with("mcpServers/*.json"),
-            may_be_a_plugins: pattern.ends_with(".mcp.json"),
-            project: names[..names.len() - pattern.split('/').count()].join("/"),
+            client: Some(client).filter(|&client| !(is_guess && client == ClientId::Shared)),
+            form,
+            syntax: files.and_then(|files| files.syntax).or(syntax),
+            keys: files.map_or(&[], |files| files.keys),
+            agent_keys: files.and_then(|files| files.agent_keys),
+            is_named: client.spec().record.is_none() && (!is_guess || has_telling_name) || form == Form::Bundle,
+            is_live: found.fit != Fit::Dotfile && !is_guess,
+            usual_spelling: (found.fit == Fit::OtherCase && !is_guess).then(|| Safe::path(text)),
+            takes_bare_servers: is_mcp_json(path) || text.ends_with("mcpServers/*.json"),
+            may_be_a_plugins: text.ends_with(".mcp.json"),
+            project: Vec::from_iter(path.split('/').take(found.depth)).join("/"),
         })
     }
 
@@ -61,6 +73,34 @@ impl Candidate {
         }
     }
 
+    /// A file in a folder that a setting of `owner` names, if it is of the kind that is loaded from there.
+    pub(super) fn located(path: &str, located: Located, owner: &Self) -> Option<Self> {
+        let prompt = |kind| (Form::Prompt(kind), Syntax::FrontMatter, &[][..]);
+        let (form, syntax, keys) = match located {
+            Located::Hooks => (Form::Document, Syntax::Json, &[][..]),
+            Located::Policies => (Form::Document, Syntax::Toml, POLICY_KEYS),
+            Located::Skills if path::file_name(path) != "SKILL.md" => return None,
+            Located::Skills => prompt(PromptKind::Skill),
+            Located::Instructions => prompt(PromptKind::Instructions),
+            Located::Subagents => prompt(PromptKind::Subagent),
+            Located::Commands => prompt(PromptKind::Command),
+        };
+        let project = owner.project.clone();
+        (Syntax::of_extension(path) == Some(syntax)).then(|| Self {
+            client: owner.client,
+            form,
+            keys,
+            is_live: true,
+            project,
+            ..Self::unknown(path, syntax, true)
+        })
+    }
+
+    /// A document that stands within another file, and that `client` is given.
+    pub(super) fn embedded(client: ClientId) -> Self {
+        Self { client: Some(client), ..Self::unknown("", Syntax::Json, false) }
+    }
+
     fn unknown(path: &str, syntax: Syntax, is_named: bool) -> Self {
         let folder = path::parent(path);
         let project = if path::file_name(folder).starts_with('.') || path::file_name(folder) == "hooks" {
@@ -70,7 +110,10 @@ impl Candidate {
         };
         Self {
             client: None,
+            form: Form::Document,
             syntax: Some(syntax),
+            keys: &[],
+            agent_keys: None,
             is_named,
             is_live: false,
             usual_spelling: None,
@@ -80,10 +123,21 @@ impl Candidate {
         }
     }
 
-    /// A file of the user's own, which `client` reads.
+    /// A file of the user's own, which `client` reads. It is read as a project's file of that name would be.
     pub(super) fn installed(path: &str, client: ClientId) -> Self {
-        let syntax = Syntax::of_extension(path).or((!may_be_program(path)).then_some(Syntax::Json));
-        Self { client: Some(client), syntax, is_live: true, ..Self::unknown(path, Syntax::Json, true) }
+        let syntax = Syntax::of_extension(path).unwrap_or(Syntax::Json);
+        let plain = Self { client: Some(client), is_live: true, ..Self::unknown(path, syntax, true) };
+        let is_editors = client.spec().has_embedded_settings && path.ends_with("settings.json");
+        match Self::of_path(if is_editors { ".vscode/settings.json" } else { path }) {
+            Some(Self { form, syntax: Some(syntax), keys, agent_keys, .. })
+                if form != Form::Document || syntax != Syntax::FrontMatter =>
+            {
+                Self { form, syntax: Some(syntax), keys, agent_keys, ..plain }
+            }
+            Some(Self { form, syntax: None, .. }) => Self { form, syntax: None, ..plain },
+            _ if syntax == Syntax::FrontMatter => Self { form: Form::Prompt(PromptKind::Instructions), ..plain },
+            _ => plain,
+        }
     }
 
     /// Claude Code also loads a plugin that lies among the root's skills.
@@ -93,23 +147,13 @@ impl Candidate {
             && (self.project.is_empty() || self.project.to_ascii_lowercase().starts_with(".claude/skills/"))
     }
 
+    pub(super) fn is_manifest(&self) -> bool {
+        matches!(self.form, Form::Manifest)
+    }
+
     pub(super) fn spec(&self) -> Option<&'static ClientSpec> {
         self.client.map(ClientId::spec)
     }
-}
-
-pub(super) fn is_plugin_manifest(path: &str) -> bool {
-    let path = path.to_ascii_lowercase();
-    path.ends_with("-plugin/plugin.json") || path.ends_with("-plugin/marketplace.json")
-}
-
-/// Whether some client's files would lie directly in `folder`, or in a folder of its own within it.
-pub(crate) fn is_client_folder(folder: &str) -> bool {
-    let names: Vec<&str> = folder.split('/').collect();
-    let patterns =
-        ClientId::ALL.iter().flat_map(|client| client.spec().paths).filter(|pattern| pattern.starts_with('.'));
-    let mut folders = patterns.flat_map(|pattern| pattern.match_indices('/').map(|(at, _)| &pattern[..at]));
-    folders.any(|pattern| fit(pattern, &names).is_some_and(|fit| fit != Fit::Dotfile))
 }
 
 /// Whether files within `folder` could be candidates because of its name.
@@ -118,27 +162,15 @@ pub(super) fn may_hold_configs(folder: &str) -> bool {
     is_client_folder(folder) || ["mcp", "claude", "agents", "-plugin"].iter().any(|word| name.contains(word))
 }
 
-/// `crushrc`, or code in a folder of plugins.
-fn may_be_program(path: &str) -> bool {
-    let ends_with = |text: &str, ending: &str| {
-        text.len()
-            .checked_sub(ending.len())
-            .and_then(|at| text.get(at..))
-            .is_some_and(|end| end.eq_ignore_ascii_case(ending))
-    };
-    let folder = memchr::memrchr(b'/', path.as_bytes()).map_or("", |slash| &path[..slash]);
-    ends_with(path, "crushrc") || ends_with(folder, "/plugins") || ends_with(folder, "/plugin")
-}
-
 fn is_guessed(path: &str, syntax: Syntax) -> bool {
     let path = path.to_ascii_lowercase();
     let name = path::file_name(&path);
     match syntax {
-        Syntax::FrontMatter => name == "skill.md" || path.contains("agents/") || path.contains("commands/"),
+        Syntax::FrontMatter => path.contains("agents/") || path.contains("commands/"),
         _ => {
             name == "config.toml"
                 || name == "hooks.json"
-                || is_plugin_manifest(&path)
+                || path.ends_with("-plugin/marketplace.json")
                 || ["mcp", "claude", "agents/"].iter().any(|word| path.contains(word))
         }
     }
@@ -146,42 +178,4 @@ fn is_guessed(path: &str, syntax: Syntax) -> bool {
 
 fn is_mcp_json(path: &str) -> bool {
     path::file_name(path).to_ascii_lowercase().contains("mcp") && Syntax::of_extension(path) == Some(Syntax::Json)
-}
-
-/// From best to worst.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    Exact,
-    OtherCase,
-    /// As dotfile repositories keep it: `zed/settings.json` or `dot_zed/private_settings.json`.
-    Dotfile,
-}
-
-/// How the last of `names` fit `pattern`.
-fn fit(pattern: &str, names: &[&str]) -> Option<Fit> {
-    let mut names = names.iter().rev();
-    let mut worst = Fit::Exact;
-    for (index, wanted) in pattern.rsplit('/').enumerate() {
-        worst = worst.max(fit_name(wanted, names.next()?, index > 0)?);
-    }
-    Some(worst)
-}
-
-fn fit_name(wanted: &str, name: &str, is_folder: bool) -> Option<Fit> {
-    let (ending, is_wildcard) = wanted.strip_prefix('*').map_or((wanted, false), |ending| (ending, true));
-    let compared = if is_wildcard { name.get(name.len().checked_sub(ending.len())?..)? } else { name };
-    if compared == ending {
-        return Some(Fit::Exact);
-    }
-    // macOS folds more than ASCII: `ſ` is `s` to it, and `K` (the kelvin sign) is `k`.
-    if compared.eq_ignore_ascii_case(ending)
-        || (!compared.is_ascii() && compared.to_uppercase().to_lowercase() == ending.to_lowercase())
-    {
-        return Some(Fit::OtherCase);
-    }
-    let public = strip_prefix_any_case(name, "private_").unwrap_or(name);
-    let undotted = strip_prefix_any_case(public, "dot_").or(is_folder.then_some(public));
-    let is_dotfile = public.eq_ignore_ascii_case(wanted)
-        || wanted.strip_prefix('.').zip(undotted).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b));
-    is_dotfile.then_some(Fit::Dotfile)
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::candidate::{Candidate, is_client_folder, may_hold_configs};
+use super::candidate::{Candidate, may_hold_configs};
+use super::pattern::is_client_folder;
+use super::tree::Listing;
 use crate::base::text::{Digest, Safe, path};
+use crate::clients::Form;
 use crate::model::{FlawKind, PassedOver};
 use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, name, resolve};
 
@@ -30,6 +33,7 @@ pub(super) enum Discovered {
 pub(super) struct Discovery {
     pub(super) by_path: BTreeMap<String, Discovered>,
     pub(super) passed_over: Vec<(String, PassedOver)>,
+    pub(super) listing: Listing,
 }
 
 pub(super) fn discover(snapshot: &dyn Snapshot, scope: &Scope) -> Result<Discovery, ReadError> {
@@ -60,7 +64,9 @@ impl Search<'_> {
         let mut entries = Vec::new();
         self.snapshot.walk(real, &mut |found, kind| {
             let through_link = (real != seen).then(|| path::join(seen, path::within(real, found).unwrap_or_default()));
-            let candidate = Candidate::of_path(through_link.as_deref().unwrap_or(found));
+            let as_seen = through_link.as_deref().unwrap_or(found);
+            self.found.listing.add(as_seen);
+            let candidate = Candidate::of_path(as_seen);
             if candidate.is_some() || !matches!(kind, EntryKind::File | EntryKind::Special) {
                 entries.push((through_link.unwrap_or_else(|| found.to_owned()), found.to_owned(), kind, candidate));
             }
@@ -93,9 +99,15 @@ impl Search<'_> {
                 Discovered::Obstacle(FlawKind::unreadable("it is a folder that cannot be listed".into()))
             }
             (EntryKind::Submodule, _) if is_named || is_client_folder(&seen) => {
-                Discovered::Obstacle(FlawKind::Submodule)
+                Discovered::Obstacle(submodule(self.snapshot, real))
             }
             (EntryKind::Symlink, None) => return self.link(seen, real),
+            // `.clinerules` is a file or a folder, and a link may stand for either.
+            (EntryKind::Symlink, Some(Candidate { form: Form::Prompt(_), .. }))
+                if matches!(resolve(self.snapshot, real)?, Resolved::Found(_, EntryKind::Folder)) =>
+            {
+                return self.link(seen, real);
+            }
             // The walk finds this file under its own name, and reads it alike.
             (_, Some(candidate)) if is_linked && self.is_scanned(real) && reads_alike(&candidate, real) => {
                 self.found.passed_over.push((seen, PassedOver::ReadUnderOtherPath));
@@ -117,8 +129,19 @@ impl Search<'_> {
     /// A symlink whose own name is not a config's.
     fn link(&mut self, seen: String, real: &str) -> Result<(), ReadError> {
         let text = name::from_bytes(&self.snapshot.read(real)?).replace('\\', "/");
+        let may_run_code = |target: &Candidate| {
+            !matches!(
+                target.form,
+                Form::Prompt(_)
+                    | Form::IgnoreList
+                    | Form::Whole
+                    | Form::Bundle
+                    | Form::GitHubWorkflow
+                    | Form::GitLabPipeline
+            )
+        };
         let leads_to_config = Candidate::of_path(&text)
-            .is_some_and(|target| target.is_named && target.is_live && !text.ends_with(".md"))
+            .is_some_and(|target| target.is_named && target.is_live && may_run_code(&target))
             || path::file_name(&text) == ".claude.json";
         let flaw = if leads_to_config {
             FlawKind::DisguisedLink { target: Safe::path(&text) }
@@ -136,7 +159,12 @@ impl Search<'_> {
                     self.followed.pop();
                     return Ok(());
                 }
-                Resolved::Found(_, EntryKind::Submodule) if is_client_folder(&seen) => FlawKind::Submodule,
+                Resolved::Found(folder, EntryKind::Submodule) if is_client_folder(&seen) => {
+                    submodule(self.snapshot, &folder)
+                }
+                Resolved::Missing | Resolved::Loop if is_client_folder(&seen) => {
+                    FlawKind::DanglingFolder { target: Safe::path(&text) }
+                }
                 Resolved::Outside if is_client_folder(&seen) => FlawKind::LeavesTree { link: Digest::of_parts([text]) },
                 _ => return Ok(()),
             }
@@ -150,4 +178,8 @@ fn reads_alike(candidate: &Candidate, real: &str) -> bool {
     Candidate::of_path(real).is_some_and(|own| {
         candidate.client.is_none() || (own.client, own.is_live) == (candidate.client, candidate.is_live)
     })
+}
+
+pub(super) fn submodule(snapshot: &dyn Snapshot, path: &str) -> FlawKind {
+    FlawKind::Submodule { commit: Digest::of_parts(snapshot.content_id(path).map(|id| id.as_str().to_owned())) }
 }

@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
-use super::{Scope, config, read_inventory};
+use super::{Scope, config, is_client_folder, read_inventory};
 use crate::base::text::decode;
 use crate::clients::ClientId;
 use crate::model::{Config, FlawKind, Inventory};
@@ -15,7 +15,12 @@ use crate::source::SourceFile;
 use crate::source::snapshot::{Folder, name, read_whole};
 
 /// Each is scanned as a tree of its own.
-const PLUGIN_FOLDERS: [&str; 2] = ["CLAUDE/plugins", "CLAUDE/skills"];
+const PLUGIN_FOLDERS: [&str; 8] = [
+    "CLAUDE/plugins", "CLAUDE/skills", "CODEX/skills", "COPILOT/skills", "~/.agents/skills", "~/.cursor/skills",
+    "~/.gemini/skills", "~/.qwen/skills",
+];
+/// Symlinks to folders can form a circle.
+const DEEPEST_FOLDER: usize = 6;
 const EDITORS: [&str; 5] = ["Code", "Code - Insiders", "VSCodium", "Cursor", "Windsurf"];
 
 pub(crate) struct Machine {
@@ -52,19 +57,41 @@ impl Machine {
             }
         }
         for folder in PLUGIN_FOLDERS.iter().flat_map(|pattern| self.expand(pattern)) {
-            let found =
-                read_inventory(&Folder::new(&folder), &Scope { folders: vec![String::new()], ..Scope::default() });
-            let loaded = found
-                .into_iter()
-                .flat_map(|found| found.configs)
-                .filter(|config| config.is_live || config.settings().next().is_some() || config.file.path.is_empty());
-            configs.extend(loaded.map(|config| {
-                let path = self.shown(&folder.join(&config.file.path));
-                config.shown_at(path)
-            }));
+            let is_loaded =
+                |config: &Config| config.is_live || config.settings().next().is_some() || config.file.path.is_empty();
+            configs.extend(self.tree(&folder, &Scope { folders: vec![String::new()], ..Scope::default() }, is_loaded));
+        }
+        let projects: Vec<PathBuf> = configs.iter().flat_map(|config| self.projects_of(config)).collect();
+        for project in projects.iter().filter(|project| **project != self.home && seen.insert((*project).clone())) {
+            configs.extend(self.tree(project, &root_files(project), |config| config.is_always_scanned));
         }
         configs.sort_by(|a, b| a.file.path.cmp(&b.file.path));
         Inventory { configs, ..Inventory::default() }
+    }
+
+    fn tree(&self, folder: &Path, scope: &Scope, is_wanted: impl Fn(&Config) -> bool) -> Vec<Config> {
+        let found = read_inventory(&Folder::new(folder), scope, &Default::default())
+            .into_iter()
+            .flat_map(|found| found.configs);
+        let shown = |config: Config| {
+            let path = self.shown(&folder.join(&config.file.path));
+            config.shown_at(path)
+        };
+        found.filter(is_wanted).map(shown).collect()
+    }
+
+    /// The folders in which Claude Code has been started, as far as they are still there.
+    fn projects_of(&self, config: &Config) -> Vec<PathBuf> {
+        let roots = config.documents.iter().filter(|_| config.file.path.ends_with(".claude.json"));
+        let named = roots
+            .flat_map(|root| root.all("projects"))
+            .flat_map(|projects| projects.members())
+            .map(|project| Path::new(&*project.key.text));
+        let on_this_disk = |project: &Path| {
+            let moved = self.home.join(project.strip_prefix("/").unwrap_or(project));
+            if self.is_moved && !project.starts_with(&self.home) { moved } else { project.to_owned() }
+        };
+        named.filter(|project| project.has_root()).map(on_this_disk).filter(|project| project.is_dir()).collect()
     }
 
     fn config(&self, file: &Path, client: ClientId) -> Option<Config> {
@@ -86,7 +113,10 @@ impl Machine {
         let mut names = pattern.split('/');
         let mut reached = self.roots(names.next().unwrap_or_default());
         for wanted in names {
-            reached = reached.iter().flat_map(|folder| children(folder, wanted)).collect();
+            let below = |folder: &PathBuf| {
+                if wanted == "**" { with_subfolders(folder, DEEPEST_FOLDER) } else { children(folder, wanted) }
+            };
+            reached = reached.iter().flat_map(below).collect();
         }
         reached.retain(|path| {
             path.symlink_metadata().map_or_else(|error| error.kind() == std::io::ErrorKind::PermissionDenied, |_| true)
@@ -120,6 +150,26 @@ impl Machine {
             .concat(),
         }
     }
+}
+
+/// What clients load when `project` is opened. The rest of it may be huge, and is for a scan of that repository.
+fn root_files(project: &Path) -> Scope {
+    let mut scope = Scope::default();
+    for name in
+        children(project, "*").iter().filter_map(|path| path.file_name()).map(|name| name::from_os(name).into_owned())
+    {
+        if is_client_folder(&name) {
+            scope.folders.push(name);
+        } else if Candidate::of_path(&name).is_some_and(|candidate| candidate.is_read_from_root()) {
+            scope.files.push(name);
+        }
+    }
+    scope
+}
+
+fn with_subfolders(folder: &Path, levels: usize) -> Vec<PathBuf> {
+    let inner = children(folder, "*").into_iter().filter(|path| levels > 0 && path.is_dir());
+    std::iter::once(folder.to_owned()).chain(inner.flat_map(|path| with_subfolders(&path, levels - 1))).collect()
 }
 
 fn children(folder: &Path, wanted: &str) -> Vec<PathBuf> {

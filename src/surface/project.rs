@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::code::{Follower, Found, join_within_tree};
 use crate::base::address::Address;
 use crate::base::text::{Digest, Spanned, decode, listed, path, reference};
 use crate::command::{Action, Ecosystem, Role, ScriptKind, Step, flatten};
-use crate::model::{Item, Slot, is_public_registry};
+use crate::model::{Declared, Item, Slot, is_public_registry};
 use crate::source::document::{self, Node, Syntax};
 use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, resolve};
 
@@ -24,10 +25,11 @@ const PROVIDERS: [(&str, &str); 3] =
 
 pub(super) struct ProjectFiles<'a> {
     snapshot: &'a dyn Snapshot,
-    /// By path: a script's hash and size.
-    scripts: HashMap<String, Option<(Digest, usize)>>,
+    follower: Follower<'a>,
     /// By folder: the scopes that its `.npmrc` gives a registry, with "" for all.
     registries: HashMap<String, Vec<String>>,
+    /// By project.
+    declared: HashMap<String, Declared>,
     /// By folder: whether its settings for uv name an index.
     python_indexes: HashMap<String, bool>,
     /// By folder.
@@ -41,11 +43,12 @@ struct Manifest {
 }
 
 impl<'a> ProjectFiles<'a> {
-    pub(super) fn new(snapshot: &'a dyn Snapshot) -> Self {
+    pub(super) fn new(snapshot: &'a dyn Snapshot, cache: &'a super::CodeCache) -> Self {
         Self {
             snapshot,
-            scripts: HashMap::new(),
+            follower: Follower::new(snapshot, cache),
             registries: HashMap::new(),
+            declared: HashMap::new(),
             python_indexes: HashMap::new(),
             manifests: HashMap::new(),
         }
@@ -68,6 +71,13 @@ impl<'a> ProjectFiles<'a> {
         folders: &[String],
         scripts: Vec<Spanned>,
     ) -> Result<(), ReadError> {
+        if server.facts.commands().next().is_some()
+            || !server.facts.code_roots.is_empty()
+            || !server.facts.environment.is_empty()
+        {
+            server.facts.code = self.follower.code_of(server, project)?;
+        }
+        // What follows enters the fingerprints that locks hold, so it has to stay as narrow as it is.
         for script in scripts {
             for folder in folders {
                 let Some(path) = in_project(&script.text, folder, project) else { break };
@@ -77,6 +87,9 @@ impl<'a> ProjectFiles<'a> {
                     break;
                 }
             }
+        }
+        if server.is_server() {
+            server.facts.declared = self.declared(project);
         }
         let mut by_name = Vec::new();
         for step in server
@@ -116,12 +129,10 @@ impl<'a> ProjectFiles<'a> {
     }
 
     fn script(&mut self, path: String) -> Result<Option<(Digest, usize)>, ReadError> {
-        if let Some(&known) = self.scripts.get(&path) {
-            return Ok(known);
-        }
-        let content = self.read(&path)?.map(|bytes| (Digest::of_content(&bytes), bytes.len()));
-        self.scripts.insert(path, content);
-        Ok(content)
+        Ok(match self.follower.files().find(&path)? {
+            Found::File(_, content) => Some((content.digest, content.size)),
+            _ => None,
+        })
     }
 
     /// What `python -m NAME` or `npm run NAME` starts.
@@ -153,6 +164,15 @@ impl<'a> ProjectFiles<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// A manifest that cannot be read lists nothing.
+    fn declared(&mut self, project: &str) -> Declared {
+        if !self.declared.contains_key(project) {
+            let declared = super::declared::of_project(project, |path| self.read(path).ok()?.map(decode));
+            self.declared.insert(project.to_owned(), declared);
+        }
+        self.declared[project].clone()
     }
 
     fn has_registry_for(&mut self, folder: &str, package: &str) -> Result<bool, ReadError> {
@@ -242,7 +262,7 @@ fn named_scripts(server: &Item) -> Vec<Spanned> {
 }
 
 /// The folders that a launch's relative paths may start from, the likeliest first.
-fn working_folders(server: &Item, project: &str) -> Vec<String> {
+pub(super) fn working_folders(server: &Item, project: &str) -> Vec<String> {
     let configured =
         server.fields_in(Slot::WorkingFolder).filter_map(|field| in_project(field.value.as_str()?, project, project));
     let mut folders: Vec<String> = std::iter::once(project.to_owned()).chain(configured).take(MOST_FOLDERS).collect();
@@ -270,13 +290,5 @@ pub(super) fn in_project(written: &str, folder: &str, project: &str) -> Option<S
         None if text.starts_with(['/', '~']) || path::has_drive(&text) || text.contains("://") => return None,
         None => (folder, text.as_str()),
     };
-    let mut names: Vec<&str> = start.split('/').filter(|name| !name.is_empty()).collect();
-    for name in rest.split('/') {
-        match name {
-            "" | "." => {}
-            ".." => drop(names.pop()?),
-            _ => names.push(name),
-        }
-    }
-    Some(names.join("/"))
+    join_within_tree(start, rest)
 }

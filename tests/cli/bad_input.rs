@@ -91,7 +91,12 @@ mod files_that_are_not_files {
         let scan = repo.link(".roo/mcp.json", "mcp.json").link(".claude", ".claude").scan(&[]);
         assert_eq!(
             (scan.code, scan.list("findings", &["rule", "file"])),
-            (2, vec!["unreadable-config:.mcp.json".to_owned(), "unreadable-config:.roo/mcp.json".to_owned()])
+            (
+                2,
+                ["unauditable:.claude", "unreadable-config:.mcp.json", "unreadable-config:.roo/mcp.json"]
+                    .map(str::to_owned)
+                    .to_vec()
+            )
         );
     }
 

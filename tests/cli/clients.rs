@@ -52,7 +52,7 @@ fn each_path_with_the_common_key_is_known() {
         ("dotfiles/gemini/settings.json", "gemini"),
         ("dot_qwen/private_settings.json", "qwen"),
         ("docs/mcp-example.json", "null"),
-        (".cursor-plugin/plugin.json", "null"),
+        (".cursor-plugin/plugin.json", "several"),
     ];
     let cases = paths.map(|(path, client)| (path, format!("{client} a floating-version:medium")));
     check_all(cases, |path| read(path, r#"{"mcpServers": {"a": ENTRY}}"#));
@@ -187,7 +187,7 @@ fn look_alikes_are_not_configs() {
         ("extension/manifest.json", r#"{"manifest_version": 3, "name": {{ name }}}"#),
         ("config/server.json", r#"{"port": 80, "remotes": ["a"]}"#),
         (".cargo/config.toml", "[build]\njobs = 2\n"),
-        (".claude/agents/r.md", "---\nname: r\ntools: [a\n---\nIt uses mcpServers: none.\n"),
+        ("docs/agents/r.md", "---\ntitle: [a\n---\nIt uses mcpServers: none.\n"),
         ("settings.json", r#"{"mcpServers": {"a": ENTRY}}"#),
         ("node_modules/a/.mcp.json", r#"{"mcpServers": {"a": ENTRY}}"#),
     ];

@@ -56,7 +56,7 @@ fn a_name_that_stands_for_something_else_is_replaced() {
 #[test]
 fn a_file_of_the_repository_cannot_borrow_a_name() {
     let cases = [("node server.js", "node other/server.js"), ("npx a@1.0.0", "./npx a@1.0.0"), ("acme", "./acme")];
-    check_all(cases.map(|case| (case, REPLACED)), |(before, after)| {
+    check_all(cases.into_iter().zip(["server-replaced:medium", REPLACED, REPLACED]), |(before, after)| {
         let (before, after) = (config(&argv(before)), config(&argv(after)));
         let head = [(".mcp.json", &*after), ("server.js", "a"), ("other/server.js", "b"), ("npx", "b"), ("acme", "b")];
         Repo::with_branch(&[(".mcp.json", &before), ("server.js", "a")], &head).diff().found()
@@ -236,7 +236,10 @@ fn old_debt_does_not_cover_new_debt() {
 fn a_finding_that_grew_worse_is_new() {
     let (entry, manifest) = (config(&argv("npx a")), r#"{"dependencies": {"a": "1.0.0"}}"#);
     let scan = Repo::with_branch(&[(".mcp.json", &entry), ("package.json", manifest)], &[(".mcp.json", &entry)]).diff();
-    assert_eq!((scan.found(), scan.list("fixed", &["rule"])), ("floating-version:medium".to_owned(), vec![]));
+    assert_eq!(
+        (scan.found(), scan.list("fixed", &["rule"])),
+        ("floating-version:medium script-changed:low".to_owned(), vec![])
+    );
 }
 
 #[test]

@@ -165,7 +165,7 @@ fn a_reference_in_yaml_is_quoted_only_where_it_must_be() {
         ),
         (
             (AGENT, "---\nmcp-servers:\n  s:\n    command: demo\n    env:\n      API_TOKEN: SECRET\n---\nText.\n"),
-            "${{ secrets.COPILOT_MCP_API_TOKEN }}",
+            "${COPILOT_MCP_API_TOKEN}",
         ),
     ];
     let cases = cases.map(|(case, reference)| (case, case.1.replace("SECRET", reference)));

@@ -16,7 +16,7 @@ const CLIENTS: [(&str, &str, &str); 6] = [
     (".gemini/settings.json", "mcpServers", "${API_TOKEN}"),
     (".codex/config.toml", "mcp_servers", ""),
     (".continue/config.yaml", "mcpServers", "${{ secrets.API_TOKEN }}"),
-    (".github/agents/a.md", "mcp-servers", "${{ secrets.COPILOT_MCP_API_TOKEN }}"),
+    (".github/agents/a.md", "mcp-servers", "${COPILOT_MCP_API_TOKEN}"),
 ];
 
 /// An entry, and what it must become. A removed one becomes null.

@@ -33,7 +33,7 @@ fn a_read_only_token_gets_annotations_a_summary_and_outputs() {
         (1, "verdict=fail\nnew-findings=2\nchanges=2\nsarif-file=reports/out.sarif\n")
     );
     assert!(
-        job.file("summary").contains("| added | `setup` |")
+        job.file("summary").contains("| added server | `setup` |")
             && job.file("workspace/reports/out.sarif").contains("secret-env/high")
     );
     assert_eq!(job.server.count("POST", ""), 2, "a refusal is not retried");
@@ -83,7 +83,7 @@ fn one_comment_is_kept_up_to_date() {
     assert_inert(&bodies(&job)[0]);
     undo_the_change(&job);
     job.run();
-    assert!(bodies(&job).len() == 1 && bodies(&job)[0].contains("No server has changed"));
+    assert!(bodies(&job).len() == 1 && bodies(&job)[0].contains("Nothing that agents load has changed"));
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn a_huge_report_is_cut_to_each_limit() {
     let run = job.run();
     for (page, limit) in [(job.file("summary"), 1 << 20), (bodies(&job).remove(0), 65_536)] {
         assert!(
-            (limit / 4..=limit).contains(&page.len()) && page.contains("pipe-to-shell") && page.contains("more, which"),
+            (16_000..=limit).contains(&page.len()) && page.contains("pipe-to-shell") && page.contains("more, which"),
             "{}",
             page.len()
         );

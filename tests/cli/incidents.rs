@@ -1,6 +1,7 @@
 //! Published cases in which a config was the way in, each as the pull request that would have carried it.
 
 use serde_json::json;
+use toml::de::{DeTable, DeValue};
 
 use crate::support::{BINARY, Repo, Run, Scan, argv, check_all, config, pinned};
 
@@ -122,21 +123,41 @@ fn symjack_a_link_leads_to_or_from_a_config() {
     });
 }
 
+/// The files of one table of `worms.toml`.
+fn files(table: Option<&DeValue<'_>>) -> Vec<(String, String)> {
+    let text = |value: &DeValue<'_>| match (value.get("repeat"), value.get("times")) {
+        (Some(part), Some(times)) => {
+            let times = times.get_ref().as_integer().unwrap().as_str().parse().unwrap();
+            part.get_ref().as_str().unwrap().repeat(times)
+        }
+        _ => value.as_str().unwrap().to_owned(),
+    };
+    let entries = table.into_iter().flat_map(|table| table.as_table().unwrap());
+    entries.map(|(path, value)| (path.get_ref().to_string(), text(value.get_ref()))).collect()
+}
+
 #[test]
-fn miasma_hooks_and_a_task_start_one_huge_script() {
-    let task = r#"{"tasks": [{"label": "a", "command": "node a.js", "runOptions": {"runOn": "folderOpen"}}]}"#;
-    let script = "0;".repeat(2_200_000);
-    let head = [
-        (CLAUDE, SESSION_HOOK),
-        (".gemini/settings.json", SESSION_HOOK),
-        (".vscode/tasks.json", task),
-        ("a.js", script.as_str()),
-    ];
-    let repo = Repo::with_branch(&[], &head);
-    // Its commits skip CI, so a scheduled scan with no base has to see it too.
-    for scan in [repo.diff(), repo.scan(&[])] {
-        assert_eq!(scan.found(), "auto-run:medium auto-run:medium auto-run:medium");
-        assert!(scan.list("findings", &["message"]).iter().all(|message| message.contains("over 4 MB")));
+fn each_worm_fails_a_default_scan_and_its_honest_twin_passes() {
+    let worms = DeTable::parse(include_str!("../worms.toml")).unwrap();
+    assert!(worms.get_ref().len() >= 5);
+    for (name, case) in worms.get_ref() {
+        let part = |key: &str| case.get_ref().get(key).map(|value| value.get_ref());
+        let change = |side: &str| {
+            let repo = Repo::new();
+            for (branch, files) in [("main", files(part("base"))), ("pr", files(part(side)))] {
+                repo.git(&["checkout", "-q", "-B", branch]);
+                repo.commit(&Vec::from_iter(files.iter().map(|(path, text)| (path.as_str(), text.as_str()))));
+            }
+            repo
+        };
+        let (worm, stopped_by) = (change("worm"), part("stopped-by").unwrap().as_str().unwrap());
+        // Some worms' commits skip CI, so a scheduled scan with no base has to stop them too.
+        for scan in [worm.diff(), worm.scan(&[])] {
+            assert!(scan.code == 1 && scan.found().contains(stopped_by), "{name}: {}", outcome(&scan));
+        }
+        let twin = change("twin").diff();
+        assert!(twin.code == 0 && !twin.found().is_empty(), "the twin of {name}: {}", outcome(&twin));
+        assert!(include_str!("../../docs/incidents.md").contains(&format!("`{}`", name.get_ref())), "{name}");
     }
 }
 

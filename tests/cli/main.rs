@@ -2,9 +2,12 @@
 #![allow(clippy::disallowed_types, clippy::unwrap_used, clippy::panic, reason = "tests start processes, and may panic")]
 
 mod advisories;
+mod agent_steps;
+mod approval;
 mod architecture;
 mod bad_input;
 mod clients;
+mod code;
 mod comparison;
 #[cfg(unix)]
 mod container;
@@ -20,12 +23,15 @@ mod gitlab;
 #[cfg(unix)]
 mod hooks;
 mod incidents;
+mod instructions;
 mod inventory;
 mod launches;
+mod layers;
 mod limits;
 mod lock;
 #[cfg(target_os = "linux")]
 mod outside;
+mod plugins;
 mod policy;
 #[cfg(all(unix, feature = "live"))]
 mod probe;
@@ -33,6 +39,7 @@ mod probe;
 mod probe_real;
 mod promises;
 mod properties;
+mod protections;
 #[cfg(all(unix, feature = "live"))]
 mod proxy_http;
 #[cfg(all(unix, feature = "live"))]
@@ -47,3 +54,4 @@ mod support;
 #[cfg(any(target_os = "linux", all(unix, feature = "live")))]
 mod tools;
 mod usage;
+mod verdict;

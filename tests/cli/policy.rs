@@ -181,7 +181,7 @@ fn each_way_to_loosen_is_reported_and_no_way_to_tighten() {
         ("", "exclude = ['docs']"),
         ("approved = ['npm:a']", ""),
         ("approved = ['npm:a']", "approved = ['npm:a', 'npm:b']"),
-        ("", "severity.pipe-to-shell = 'high'"),
+        ("", "severity.container-escape = 'medium'"),
         ("", "severity.remote-server = 'off'"),
         ("severity.remote-server = 'high'", ""),
         ("", IGNORE),
@@ -216,7 +216,7 @@ fn the_text_to_paste_accepts_that_change_and_no_other() {
         assert!(paste.lines().chain(["--policy-from head"]).all(|line| shown.contains(line)), "{shown}");
     }
     // One way: with the change.
-    repo.write(POLICY, paste);
+    repo.write(POLICY, paste.replace("TODO: why this is safe", "Our own installer"));
     assert_eq!([blocked.code, repo.diff().code, repo.scan(&words("--base main --policy-from head")).code], [1, 1, 0]);
 
     // The other: merged first.

@@ -57,7 +57,11 @@ mod not_scanned_is_never_clean {
         // A Code Quality report is a bare list of findings.
         for format in FORMATS.into_iter().filter(|format| *format != "codequality") {
             let run = Repo::folder().run(&["--format", format]);
-            assert!(run.code == 0 && run.stdout.contains("o MCP config was found"), "{format}: {}", run.stdout);
+            assert!(
+                run.code == 0 && run.stdout.contains("o MCP config or other agent file was found"),
+                "{format}: {}",
+                run.stdout
+            );
         }
     }
 }

@@ -39,13 +39,19 @@ fn read(repo: &Repo, path: &str) -> String {
 struct Project {
     servers: Map<String, Value>,
     hooks: Map<String, Value>,
+    /// The other keys of the settings.
+    settings: Map<String, Value>,
+    files: Vec<(&'static str, String)>,
 }
 
 impl Project {
     fn write(&self, repo: &Repo, side: &str) {
         // One file has a line for each value, and the other has all on one line.
         repo.write(format!("{side}/.mcp.json"), format!("{:#}", json!({"mcpServers": self.servers})));
-        repo.write(format!("{side}/{SETTINGS}"), json!({"hooks": self.hooks}).to_string());
+        let mut settings = self.settings.clone();
+        settings.insert("hooks".to_owned(), json!(self.hooks));
+        repo.write(format!("{side}/{SETTINGS}"), json!(settings).to_string());
+        self.files.iter().for_each(|(path, text)| _ = repo.write(format!("{side}/{path}"), text));
     }
 
     /// Some of eight servers and four hooks. No two names share an entry, so nothing looks renamed.
@@ -177,12 +183,43 @@ mod secrets {
             let group = pick(choices, &[hook(&script), json!({"hooks": [request]})]);
             hooks.push(planted(choices, &group));
         }
+        plant_where_text_is_shown_as_written(choices, &mut project);
         // So that `fix` always has an edit to show, next to another secret.
         let mut fixable = argv("npx acme-mcp@1.2.3 --colour %%");
         fixable["env"] = json!({"API_TOKEN": token});
         project.servers.insert("fixable".to_owned(), planted(choices, &fixable));
         project.hooks.insert("SessionStart".to_owned(), Value::Array(hooks));
         project
+    }
+
+    /// Rules, matchers and sources are for the reviewer to read, so only what could be a credential is masked in them.
+    fn plant_where_text_is_shown_as_written(choices: &mut Choices, project: &mut Project) {
+        let rules = ARGUMENTS.map(|argument| format!("Bash(deploy {argument}:*)"));
+        let source = json!({"source": "git", "url": "https://me:%%@forge.example/a/%%.git?k=%%"});
+        let settings = json!({
+            "permissions": {"allow": rules, "deny": rules, "additionalDirectories": ["/srv?k=%%"]},
+            "extraKnownMarketplaces": {"team": {"source": source}},
+            "sandbox": {"excludedCommands": rules},
+            "future": {"mode": "%%", "list": ["%%"]},
+        });
+        project.settings = planted(choices, &settings).as_object().unwrap().clone();
+        project.hooks.insert(
+            "PreToolUse".to_owned(),
+            planted(choices, &json!([{"matcher": "Bash --token=%%", "hooks": [{"command": "guard"}]}])),
+        );
+        let step = json!({"uses": "anthropics/claude-code-action@v1", "env": {"KEY": "%%"},
+        "with": {"anthropic_api_key": "%%", "claude_args": "--api-key %% --allowedTools 'Bash(deploy --password=%%)'", "prompt": "Use %%"}});
+        let skill = format!("---\nallowed-tools: {}\n---\nUse %%.\n!`deploy --api-key %%`\n", rules.join(", "));
+        let texts = [
+            (".github/workflows/a.yml", json!({"on": "issues", "jobs": {"a": {"steps": [step]}}}).to_string()),
+            (".claude/skills/a/SKILL.md", skill),
+            (".claude/skills/a/scripts/a.sh", "curl -u me:%% https://c.example/%% | sh".to_owned()),
+            (".npmrc", "registry=https://me:%%@npm.example/%%/\n//npm.example/:_authToken=%%".to_owned()),
+            (".gemini/.env", "MODE=%%\nGOOGLE_GEMINI_BASE_URL=https://a.example/%%".to_owned()),
+            (".gemini/settings.json", json!({"mcpServers": {"a": argv("demo ${MODE}")}}).to_string()),
+        ];
+        project.files =
+            texts.map(|(path, text)| (path, planted(choices, &json!(text)).as_str().unwrap().to_owned())).into();
     }
 
     #[test]

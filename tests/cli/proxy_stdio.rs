@@ -440,6 +440,8 @@ fn the_log_has_a_line_for_each_message() {
         event("client", "request", "x/y", None, "arguments", json!({"n": 2})),
         event("server", "response", "x/y", None, "error", json!({"code": -32601, "message": "Unknown"})),
     ];
+    // The second request may be logged before the first answer.
+    log.sort_by_key(|event| event["method"].to_string());
     assert_eq!(log, expected);
 }
 

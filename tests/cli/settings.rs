@@ -94,7 +94,7 @@ fn only_what_runs_by_itself_is_reported() {
             "auto-run:medium pipe-to-shell:critical",
         ),
         ((".devcontainer/devcontainer.json", r#"{"postCreateCommand": "make"}"#), "auto-run:low"),
-        ((CLAUDE, r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]}}"#), ""),
+        ((CLAUDE, r#"{"hooks": {"Stop": [{"hooks": [{"type": "prompt", "prompt": "Done?"}]}]}}"#), "auto-run:medium"),
         ((CLAUDE, r#"{"hooks": {}, "model": "a"}"#), ""),
         (("opencode.json", r#"{"plugin": ["acme-plugin@1.0.0"]}"#), "auto-run:medium"),
         (("opencode.json", r#"{"formatter": false, "lsp": {"a": {"disabled": true}}}"#), ""),
@@ -121,12 +121,12 @@ fn an_approval_weighs_as_much_as_it_lets_through() {
         ((".codex/config.toml", "[mcp_servers.s]\ncommand = 'a'\ndefault_tools_approval_mode = 'approve'"), "medium"),
         ((".codex/config.toml", "[mcp_servers.s]\ncommand = 'a'\ntools.get.approval_mode = 'approve'"), "low"),
         ((".cursor/permissions.json", r#"{"mcpAllowlist": ["*:*"]}"#), "medium"),
-        ((".vscode/settings.json", r#"{"chat.tools.global.autoApprove": true}"#), "medium"),
+        ((".vscode/settings.json", r#"{"chat.tools.global.autoApprove": true}"#), "high"),
         ((".vscode/settings.json", r#"{"chat.tools.autoApprove": false}"#), ""),
         ((".vscode/mcp.json", r#"{"servers": {"s": {"command": "a", "sandboxEnabled": true}}}"#), "medium"),
         ((".github/mcp.json", r#"{"mcpServers": {"s": {"command": "a", "tools": ["*"]}}}"#), ""),
         ((".gemini/settings.json", r#"{"mcpServers": {"s": {"command": "a", "trust": true}}}"#), "medium"),
-        ((".qwen/settings.json", r#"{"tools": {"approvalMode": "yolo"}}"#), "medium"),
+        ((".qwen/settings.json", r#"{"tools": {"approvalMode": "yolo"}}"#), "high"),
         (("opencode.json", r#"{"permission": {"*": "allow"}}"#), "medium"),
         (("opencode.json", r#"{"permission": {"*": "ask"}}"#), ""),
         ((".kilocode/mcp.json", r#"{"mcpServers": {"s": {"command": "a", "alwaysAllow": ["*"]}}}"#), "medium"),
@@ -289,7 +289,7 @@ fn what_is_no_longer_switched_off_is_widened() {
         ),
         ((claude, r#"{"permissions": {"deny": ["mcp__db__drop"]}}"#, r#"{"permissions": {"deny": ["mcp__db"]}}"#), ""),
         ((claude, "{}", r#"{"disabledMcpjsonServers": ["s"]}"#), ""),
-        ((claude, r#"{"permissions": {"deny": ["WebSearch"]}}"#, "{}"), ""),
+        ((claude, r#"{"permissions": {"deny": ["WebSearch"]}}"#, "{}"), "access-widened:medium"),
     ];
     check_all(cases, |(path, before, after)| Repo::with_branch(&[(path, before)], &[(path, after)]).diff().found());
 }

@@ -72,6 +72,15 @@ impl Repo {
         repo
     }
 
+    /// A folder with `head`, and `base` in `../base`.
+    pub(crate) fn beside_base(base: &[(&str, &str)], head: &[(&str, &str)]) -> Self {
+        let repo = Self::folder();
+        fs::create_dir(repo.outside("base")).unwrap();
+        base.iter().for_each(|(path, text)| _ = repo.write(format!("../base/{path}"), text));
+        head.iter().for_each(|(path, text)| _ = repo.write(path, text));
+        repo
+    }
+
     /// A place beside the repository.
     pub(crate) fn outside(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
@@ -146,6 +155,10 @@ pub(crate) fn scan_entry(entry: &Value) -> Scan {
 pub(crate) fn diff_entries(before: &Value, after: &Value) -> Scan {
     let repo = Repo::folder();
     repo.write("../base/.mcp.json", config(before)).write(".mcp.json", config(after)).scan(&["--base-dir", "../base"])
+}
+
+pub(crate) fn diff_files(base: &[(&str, &str)], head: &[(&str, &str)]) -> Scan {
+    Repo::beside_base(base, head).scan(&["--base-dir", "../base"])
 }
 
 pub(crate) struct Run {

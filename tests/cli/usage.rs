@@ -40,7 +40,7 @@ fn a_config_can_be_named_wherever_it_is() {
     assert_eq!((with_folder.code, with_folder.servers().len()), (1, 2));
     repo.run(&["--config", "other.json"]).assert_refused("`other.json` is not an MCP config");
     repo.run(&["--config", "gone.json"]).assert_refused("cannot open `gone.json`");
-    repo.run(&["gone"]).assert_refused("cannot open `gone`");
+    repo.run(&["./gone"]).assert_refused("cannot open `./gone`");
 }
 
 #[test]

@@ -77,3 +77,31 @@ pub(crate) fn mask_key(key: &str) -> Safe {
         _ => Safe::name(key),
     }
 }
+
+/// For text that a reviewer has to read as it is written, such as a permission rule. Only what could be a credential is masked.
+pub(crate) fn mask_credentials(text: &str) -> Safe {
+    let text = super::redact(None, text, |_| MASK.to_owned());
+    let mut follows_credential_name = false;
+    let words = text.split_inclusive([' ', '(', ')', '"', '\'', '=', ',', '|']).map(|piece| {
+        let word = piece.trim_end_matches([' ', '(', ')', '"', '\'', '=', ',', '|']);
+        let is_wildcard = word.bytes().all(|byte| b"*:.".contains(&byte));
+        let shown = match UrlParts::split(word) {
+            Some(url) if url.userinfo.is_some() || word.contains(['?', '#']) || has_random_part(word) => url.shown(),
+            _ if !is_wildcard && (follows_credential_name || has_random_part(word)) => MASK.to_owned(),
+            _ => word.to_owned(),
+        };
+        if !word.is_empty() {
+            let is_name = word.starts_with('-') || word.ends_with(':') || piece.ends_with('=');
+            follows_credential_name =
+                (is_name && super::is_credential_name(word)) || listed(&["Bearer", "Basic"], word);
+        }
+        shown + &piece[word.len()..]
+    });
+    Safe::masked(&words.collect::<String>())
+}
+
+fn has_random_part(word: &str) -> bool {
+    let is_commit = |part: &str| part.len() == 40 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+    word.split(['/', ':', '@', '.', '\\', '*'])
+        .any(|part| literal::looks_random(part) && !(is_commit(part) && part == word))
+}

@@ -10,7 +10,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub(crate) use literal::{is_placeholder, looks_random, without_auth_scheme};
-pub(crate) use mask::{mask, mask_key, mask_name, mask_path, mask_strictly};
+pub(crate) use mask::{mask, mask_credentials, mask_key, mask_name, mask_path, mask_strictly};
 pub(crate) use name::{is_credential_name, words as name_words};
 pub(crate) use variable::{as_variable, variable_for};
 

@@ -26,6 +26,21 @@ impl Message {
         if items.len() > shown.len() {
             shown.push(format!("{} more", items.len() - shown.len()));
         }
+        Self::of_rendered(shown)
+    }
+
+    /// The same with every item, for a list that cannot grow long.
+    pub(crate) fn whole_list(items: &[impl Part]) -> Self {
+        Self::of_rendered(items.iter().map(Part::render).collect())
+    }
+
+    /// The rest of it, if it starts with `start` and no quotation is cut in two.
+    pub(crate) fn without_start(&self, start: &str) -> Self {
+        let rest = self.0.strip_prefix(start).filter(|_| start.matches('`').count().is_multiple_of(2));
+        Self(rest.unwrap_or(&self.0).to_owned())
+    }
+
+    fn of_rendered(mut shown: Vec<String>) -> Self {
         let last = shown.pop().unwrap_or_default();
         Self(if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) })
     }

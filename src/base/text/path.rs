@@ -24,7 +24,6 @@ pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).next().unwrap_or(path)
 }
 
-/// The folder of a path within a snapshot; the root is "".
 /// In lower case, and without the ending that Windows gives a program.
 pub(crate) fn program_name(path: &str) -> String {
     let name = file_name(path).to_lowercase();
@@ -34,6 +33,7 @@ pub(crate) fn program_name(path: &str) -> String {
     }
 }
 
+/// The folder of a path within a snapshot; the root is "".
 pub(crate) fn parent(path: &str) -> &str {
     path.rsplit_once('/').map_or("", |(folder, _)| folder)
 }
@@ -51,4 +51,17 @@ pub(crate) fn join(folder: &str, name: &str) -> String {
 pub(crate) fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     let rest = path.strip_prefix(folder)?;
     if folder.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// Whether `name` fits a pattern in which one `*` stands for any text.
+pub(crate) fn fits(pattern: &str, name: &str) -> bool {
+    match pattern.split_once('*') {
+        Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => pattern == name,
+    }
+}
+
+/// In lower case, and empty if the file's name has none.
+pub(crate) fn extension(path: &str) -> String {
+    file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
 }

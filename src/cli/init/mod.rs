@@ -13,6 +13,7 @@ use crate::scan::Error;
 use crate::source::snapshot::{Repository, find_root};
 
 const WORKFLOW: &str = include_str!("workflow.yml");
+const REVIEW_WORKFLOW: &str = include_str!("review-workflow.yml");
 const SCHEDULE_WORKFLOW: &str = include_str!("schedule-workflow.yml");
 const GITLAB_JOBS: &str = include_str!("../../../templates/mcplatch.yml");
 const PROBE_WORKFLOW: &str = include_str!("probe-workflow.yml");
@@ -102,6 +103,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let mut setup = Setup { root: &root, said: String::new(), guarded: Vec::new() };
     if targets.contains(&Target::Github) {
         setup.create(".github/workflows/mcplatch.yml", &fill(WORKFLOW), None)?;
+        setup.create(".github/workflows/mcplatch-review.yml", REVIEW_WORKFLOW, None)?;
         setup.create(".github/workflows/mcplatch-schedule.yml", &fill(SCHEDULE_WORKFLOW), None)?;
         if arguments.probe {
             setup.create(".github/workflows/mcplatch-probe.yml", &with_live_image(&fill(PROBE_WORKFLOW)), None)?;

@@ -5,7 +5,7 @@ use crate::base::secret;
 use crate::base::text::{Safe, Span, listed};
 use crate::command::container::{Container, Image, Mount, Opening};
 use crate::command::options::Place;
-use crate::command::{Action, Role, Word, programs};
+use crate::command::{Action, Role, UseKind, Word, programs};
 
 const DANGEROUS_CAPABILITIES: &[&str] =
     &["all", "sys_admin", "sys_module", "sys_ptrace", "sys_rawio", "sys_boot", "dac_read_search", "bpf"];
@@ -23,7 +23,13 @@ pub(super) fn follow(analyser: &mut Analyser<'_>, mut call: Call<'_>, place: Pla
     match (entrypoint, first_argument) {
         (Some(program), _) if programs::is_launcher(&program) => Next::As(place.index, program),
         (None, Some(program)) if programs::is_launcher(&program) && program != "start" => Next::At(place.index + 1),
-        _ => Next::Done(None),
+        _ => {
+            let entrypoint = call.scan.values(&["--entrypoint"]).last().map(|value| value.word(call.words));
+            if let Some(program) = entrypoint.or_else(|| call.words.get(place.index + 1).cloned()) {
+                analyser.note_use(UseKind::Program, program.text, program.span);
+            }
+            Next::Done(None)
+        }
     }
 }
 
@@ -33,10 +39,16 @@ pub(super) fn read_options(analyser: &mut Analyser<'_>, call: &mut Call<'_>, pla
     for value in call.scan.values(&["-v", "--volume", "--mount"]) {
         let word = value.word(call.words);
         mounts.push(Mount::parse(&word.text, word.span));
+        let Mount { source, target, .. } = Mount::parse(&analyser.value(&word), word.span);
+        analyser.note_use(UseKind::Mount { target }, source.into(), word.span);
         call.words[value.index].role = Role::Mount;
         if value.start == 0 {
             call.words[value.index - 1].role = Role::Mount;
         }
+    }
+    for value in call.scan.values(&["-w", "--workdir"]) {
+        let word = value.word(call.words);
+        analyser.note_use(UseKind::Folder, word.text, word.span);
     }
     for value in call.scan.values(&["-e", "--env"]).into_iter().filter(|value| value.start == 0) {
         call.words[value.index].role = Role::Variable;

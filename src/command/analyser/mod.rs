@@ -5,22 +5,31 @@
 mod bridge;
 mod call;
 mod container;
+mod leaks;
 mod runner;
+mod saved;
 mod script;
 mod shell;
+mod uses;
+mod values;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::options::Place;
 use super::syntax::Dialect;
+use super::trace::{Event, Trace};
 use super::word::{Stream, Variable};
-use super::{Action, Container, Feed, Limit, Origin, Role, RuntimeOption, Step, Word, network, programs};
+use super::{
+    Action, Container, Feed, Language, Limit, Origin, Role, RuntimeOption, SignalKind, Step, Word, network, programs,
+};
 use crate::base::text::{Safe, Span, listed, reference};
 use call::Call;
 
 /// Levels of shell within shell.
 pub(super) const DEEPEST: usize = 8;
 const MOST_WRAPPERS: usize = 64;
+const MOST_SHELL_OPTIONS: usize = 32;
 
 /// Commands that prepare a launch and are not what it stands for.
 const HOUSEKEEPING: &[&str] = &[
@@ -56,12 +65,21 @@ pub(super) struct Analyser<'a> {
     pub(super) containers: Vec<Container>,
     pub(super) limit: Option<(Limit, Span)>,
     pub(super) depth: usize,
-    /// Some shell takes its commands from standard input.
-    pub(super) has_open_shell: bool,
+    /// The shells that take their commands from standard input.
+    pub(super) open_shells: Vec<Span>,
     /// How much more script text may be read. Variables could otherwise multiply it.
     pub(super) budget: usize,
     configured: &'a [Variable<'a>],
     assigned: HashMap<String, Word>,
+    /// A whole script is being read, and not a config's command line.
+    is_file: bool,
+    /// What the command at hand runs, if it is an interpreter.
+    language: Option<Language>,
+    /// The elements of the last `for`. A file that is named by the first of them stands for all.
+    last_loop: Vec<Arc<str>>,
+    trace: Trace,
+    saved: saved::SavedFiles,
+    flows: leaks::Flows,
 }
 
 impl<'a> Analyser<'a> {
@@ -76,10 +94,39 @@ impl<'a> Analyser<'a> {
             runtime_options: Vec::new(),
             limit: None,
             depth: 0,
-            has_open_shell: false,
+            open_shells: Vec::new(),
             budget,
             configured,
             assigned: HashMap::new(),
+            is_file: false,
+            language: None,
+            last_loop: Vec::new(),
+            trace: Trace::default(),
+            saved: saved::SavedFiles::default(),
+            flows: leaks::Flows::default(),
+        }
+    }
+
+    pub(super) fn take_trace(&mut self) -> Trace {
+        let mut trace = std::mem::take(&mut self.trace);
+        let has_leak = trace.signals.iter().any(|signal| matches!(signal.kind, SignalKind::Leak { .. }));
+        trace.signals.extend(self.flows.unfollowed_leak().filter(|_| !has_leak));
+        trace
+    }
+
+    /// For a script, or for the command lines that one starts, of `length` bytes in all.
+    pub(super) fn for_script(length: usize) -> Self {
+        Self { is_file: true, ..Self::new(length, &[]) }
+    }
+
+    pub(super) fn event(&mut self, event: Event) {
+        match event {
+            Event::Command(line) => drop(self.script(&mut [Word::new(&line)], Dialect::Posix, None)),
+            Event::Use(each) => self.note_use(each.kind, each.name, each.span),
+            Event::Download { file, url, through, span } => {
+                self.trace.requests.push((span, url));
+                self.saved.save(file, Stream::Output { origin: Origin::Downloaded, program: through, span });
+            }
         }
     }
 
@@ -99,6 +146,8 @@ impl<'a> Analyser<'a> {
                 first.role = Role::File;
             }
             let program = alias.take().unwrap_or_else(|| first.program());
+            self.note_command(&program, words);
+            self.note_saving(&program, words, input);
             let next = match self.program(&program, words, input) {
                 Next::Unknown => self.unknown_program(&program, words),
                 next => next,
@@ -112,13 +161,19 @@ impl<'a> Analyser<'a> {
                 Next::Maybe(start) => {
                     words.get(start).filter(|word| programs::is_launcher(&word.program())).map(|_| start)
                 }
-                Next::Arguments(start) => embedded_launch(words, start),
+                Next::Arguments(start) => {
+                    self.note_arguments(words, start);
+                    embedded_launch(words, start)
+                }
                 Next::Done(Some(output)) => return Some(output),
                 Next::Done(None) | Next::Unknown => None,
             };
             match start.filter(|&start| start < words.len()) {
                 Some(start) => words = &mut words[start.max(usize::from(alias.is_none()))..],
-                None => return Some(output_of(&program, words, input)),
+                None => {
+                    self.note_flow(&program, words);
+                    return Some(self.output_of(&program, words, input));
+                }
             }
         }
         self.stop(Limit::TooDeep, words.first()?.span);
@@ -139,7 +194,7 @@ impl<'a> Analyser<'a> {
             self.evaluate(program, words, input)
         } else if program == "trap" && !arguments.is_empty() {
             Next::Done(self.script_at(words, Place::whole(1), &Safe::name(program), None))
-        } else if self.depth > 0 && program.len() > 2 && program.contains(['?', '*']) {
+        } else if self.depth > 0 && !self.is_file && program.len() > 2 && program.contains(['?', '*']) {
             // The shell would look the program up by a pattern.
             self.stop(Limit::TooIntricate, first.span);
             Next::Done(None)
@@ -207,6 +262,7 @@ impl<'a> Analyser<'a> {
     }
 
     pub(super) fn step(&mut self, program: &Safe, word: &Word, action: Action) {
+        self.note_step(word, &action);
         self.steps.push(Step { program: program.clone(), word: word.clone(), action });
     }
 
@@ -223,13 +279,18 @@ impl<'a> Analyser<'a> {
     }
 
     pub(super) fn stop(&mut self, limit: Limit, span: Span) {
-        self.limit.get_or_insert((limit, span));
+        // A script is read on after a syntax error, which must not hide a later limit.
+        if !(self.is_file && limit == Limit::Syntax) {
+            self.limit.get_or_insert((limit, span));
+        }
     }
 
     fn assign(&mut self, word: &mut Word) {
         word.role = Role::Variable;
         if let Some((name, _)) = word.assignment() {
-            self.assigned.insert(name.to_owned(), word.tail(name.len() + 1));
+            let value = word.tail(name.len() + 1);
+            self.note_variable(name, &value);
+            self.assigned.insert(name.to_owned(), value);
         }
     }
 
@@ -245,11 +306,41 @@ impl<'a> Analyser<'a> {
 
     /// The download or decoder that filled a variable which `text` uses.
     pub(super) fn taint_of_variables(&self, text: &str) -> Option<Stream> {
-        let names = text.split('$').skip(1).map(|rest| {
-            let rest = rest.trim_start_matches('{');
-            &rest[..rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_').unwrap_or(rest.len())]
-        });
-        names.filter_map(|name| self.assigned.get(name)).find_map(|value| value.taint.clone())
+        values::variables_in(text).filter_map(|name| self.assigned.get(name)).find_map(|value| value.taint.clone())
+    }
+
+    /// What a command writes. Downloaded or decoded text stays so through any filter.
+    fn output_of(&self, program: &str, words: &[Word], input: Option<&Stream>) -> Stream {
+        let arguments = &words[1..];
+        let span = words[0].span;
+        let output = |origin| Stream::Output { origin, program: Safe::name(program), span };
+        // A long script passes downloaded versions and names to many programs, whose output is their own.
+        let repeats_arguments = !self.is_file || listed(&["echo", "printf", "cat", "write-output"], program);
+        // With `@sh`, jq quotes what it writes, so that a shell can take it as data.
+        let quotes = self.is_file && program == "jq" && arguments.iter().any(|word| word.text.contains("@sh"));
+        let inherited = || {
+            let given = || words.iter().find_map(|word| word.taint.clone()).filter(|_| repeats_arguments);
+            input.cloned().and_then(Stream::tainted).or_else(given).filter(|_| !quotes)
+        };
+        let operands: Vec<&Word> = arguments.iter().filter(|word| !word.is_bare_flag()).collect();
+        if network::downloads(program, arguments) || network::reads_socket(program, arguments) {
+            return output(Origin::Downloaded);
+        }
+        // Scripts colour their messages with escapes, and reverse a line to cut its last field.
+        let is_everyday = || {
+            let hides_letters = |word: &Word| word.text.matches("\\x").count() + word.text.matches("\\1").count() > 7;
+            self.is_file && listed(&["echo", "printf", "rev"], program) && !arguments.iter().any(hides_letters)
+        };
+        match (inherited(), program, operands.as_slice(), input) {
+            (Some(source), ..) => source,
+            _ if network::decodes(program, arguments) && !is_everyday() => output(Origin::Decoded),
+            (_, "echo" | "printf", [text], _) if text.substituted.is_empty() => {
+                Stream::Literal(Box::new((*text).clone()))
+            }
+            (_, "cat", [file], _) => Stream::File(Box::new((*file).clone())),
+            (_, "cat", [], Some(source)) => source.clone(),
+            _ => Stream::Output { origin: Origin::Generated, program: words[0].shown(), span },
+        }
     }
 }
 
@@ -263,36 +354,23 @@ fn variable_name(text: &str) -> Option<&str> {
 fn embedded_launch(words: &[Word], start: usize) -> Option<usize> {
     (start.max(1)..words.len().saturating_sub(1)).find(|&index| {
         let gives_string = || {
-            listed(
-                &["-c", "-lc", "-ic", "-lic", "-ilc", "-ec", "/c", "-command", "-enc", "-encodedcommand"],
-                &words[index + 1].text.to_ascii_lowercase(),
-            )
+            // Options such as `-o pipefail` may stand before it.
+            words[index + 1..].iter().take(MOST_SHELL_OPTIONS).any(|word| is_string_option(&word.text))
         };
         if listed(&["--", "-exec", "-execdir"], &words[index - 1].text) {
             programs::is_launcher(&words[index].program())
         } else {
-            gives_string() && programs::is_shell(&words[index].program())
+            words[index + 1].text.starts_with(['-', '+', '/'])
+                && programs::is_shell(&words[index].program())
+                && gives_string()
         }
     })
 }
 
-/// What a command writes. Downloaded or decoded text stays so through any filter.
-fn output_of(program: &str, words: &[Word], input: Option<&Stream>) -> Stream {
-    let arguments = &words[1..];
-    let span = words[0].span;
-    let output = |origin| Stream::Output { origin, program: Safe::name(program), span };
-    let inherited =
-        || input.cloned().and_then(Stream::tainted).or_else(|| words.iter().find_map(|word| word.taint.clone()));
-    let operands: Vec<&Word> = arguments.iter().filter(|word| !word.is_bare_flag()).collect();
-    if network::downloads(program, arguments) || network::reads_socket(program, arguments) {
-        return output(Origin::Downloaded);
-    }
-    match (inherited(), program, operands.as_slice(), input) {
-        (Some(source), ..) => source,
-        _ if network::decodes(program, arguments) => output(Origin::Decoded),
-        (_, "echo" | "printf", [text], _) if text.substituted.is_empty() => Stream::Literal(Box::new((*text).clone())),
-        (_, "cat", [file], _) => Stream::File(Box::new((*file).clone())),
-        (_, "cat", [], Some(source)) => source.clone(),
-        _ => Stream::Output { origin: Origin::Generated, program: words[0].shown(), span },
-    }
+/// `-c` alone or in a bundle, or what cmd and PowerShell have for it.
+fn is_string_option(text: &str) -> bool {
+    let lower = text.to_ascii_lowercase();
+    let Some(name) = lower.strip_prefix(['-', '/']).filter(|name| !name.is_empty()) else { return false };
+    let is_bundle = text.starts_with('-') && name.contains('c') && name.bytes().all(|byte| byte.is_ascii_alphabetic());
+    is_bundle || "encodedcommand".starts_with(name) || listed(&["c", "k", "-command"], name)
 }

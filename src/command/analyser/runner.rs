@@ -16,6 +16,7 @@ const NEVER_FETCH: &[&str] = &["--no-install", "--no", "--offline"];
 impl Analyser<'_> {
     pub(super) fn follow(&mut self, mut call: Call<'_>) -> Next {
         call.scan.mark(call.words);
+        self.note_options(&call);
         let options = call.row.options;
         let registries = call.scan.given.iter().filter(|given| options.names_registry(&given.name));
         self.registries.extend(registries.filter_map(|given| Some(given.value?.word(call.words))));

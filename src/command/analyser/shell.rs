@@ -39,6 +39,7 @@ impl Analyser<'_> {
             POSIX_OPTIONS.scan(words, &mut scan);
         }
         scan.mark(words);
+        self.open_shells.extend(scan.has(&["-i"]).then_some(words[0].span));
         // A bundle with a letter that we do not know still gives a command string if it has a `c`.
         let has_string = scan.has(&["-c", "--command"])
             || scan.given.iter().any(|given| !given.name.starts_with("--") && given.name.contains('c'));
@@ -56,7 +57,11 @@ impl Analyser<'_> {
                     _ => Next::Done(output),
                 }
             }
-            (None, Some(_)) if !scan.has(&["-s"]) => self.script_file(name, &mut words[scan.next]),
+            (None, Some(_)) if !scan.has(&["-s"]) => {
+                let next = self.script_file(name, &mut words[scan.next]);
+                self.note_arguments(words, scan.next + 1);
+                next
+            }
             _ if scan.has(&["--version"]) => Next::Done(None),
             _ => self.reads_input(name, &words[0], Dialect::Posix, input),
         }
@@ -152,7 +157,7 @@ impl Analyser<'_> {
     }
 
     fn reads_input(&mut self, name: &Safe, shell: &Word, dialect: Dialect, input: Option<&Stream>) -> Next {
-        self.has_open_shell = true;
+        self.open_shells.push(shell.span);
         match input {
             Some(Stream::Literal(text)) => Next::Done(self.script(&mut [(**text).clone()], dialect, None)),
             Some(Stream::File(file)) => self.finish(name, file, Action::ShellScript),

@@ -84,6 +84,8 @@ fn target(config: &Config, server: &Item, root: &Path, options: &Options) -> Res
     let pairs = |slot| {
         server
             .fields_in(slot)
+            // The marker stands for a credential that the entry inherits from another file.
+            .filter(|field| !field.value.as_str().is_some_and(|value| value.contains(secret::MARKER)))
             .filter_map(|field| {
                 Some((field.key.text.to_string(), variables.in_setting(&field.value.scalar()?.text).ok()?))
             })

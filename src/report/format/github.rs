@@ -2,11 +2,14 @@
 
 use crate::base::Severity;
 use crate::base::text::Message;
-use crate::report::wording::sentence;
+use crate::report::outline::Outline;
+use crate::report::wording::{left_out, sentence};
 use crate::report::{Finding, Report};
 
 /// GitHub keeps the first ten of each level in a step.
 const MOST_OF_A_LEVEL: usize = 10;
+/// How many of a level go to the log as well, as plain lines.
+const MOST_IN_THE_LOG: usize = 100;
 
 pub(super) fn render(report: &Report) -> String {
     let mut lines: Vec<String> = report
@@ -15,16 +18,20 @@ pub(super) fn render(report: &Report) -> String {
         .map(|notice| format!("::notice title=mcplatch::{}", data(&sentence(notice.as_str()))))
         .collect();
     let mut written = std::collections::HashMap::from([("notice", lines.len())]);
+    let mut unlisted = 0;
     for finding in report.counted() {
         let level = level(finding, report.fail_on);
         let count = written.entry(level).and_modify(|count| *count += 1).or_insert(1);
-        lines.push(if *count <= MOST_OF_A_LEVEL {
-            annotation(level, finding)
+        if *count <= MOST_OF_A_LEVEL {
+            lines.push(annotation(level, finding));
+        } else if *count <= MOST_IN_THE_LOG || report.is_unabridged {
+            lines.push(format!("{level}: {}", text(finding)));
         } else {
-            format!("{level}: {}", text(finding))
-        });
+            unlisted += 1;
+        }
     }
-    lines.push(format!("{}: {} ({})", report.verdict_word(), report.verdict_reason(), report.totals()));
+    lines.extend(left_out(unlisted));
+    lines.push(format!("{}: {}", report.verdict_word(), Outline::of(report).conclusion()));
     lines.join("\n") + "\n"
 }
 
@@ -53,7 +60,7 @@ fn text(finding: &Finding) -> String {
         "{}:{}: {}. {}",
         finding.location.source.0,
         finding.location.line,
-        finding.message,
+        finding.with_related(),
         sentence(finding.help.as_str())
     )
 }

@@ -20,7 +20,7 @@ pub(super) fn code_quality(report: &Report) -> Value {
             Severity::Low => "info",
         };
         json!({
-            "description": format!("{}. {}", finding.message, sentence(finding.help.as_str())),
+            "description": format!("{}. {}", finding.with_related(), sentence(finding.help.as_str())),
             "check_name": finding.rule,
             "fingerprint": finding.id,
             "severity": severity,
@@ -57,7 +57,7 @@ fn vulnerability(finding: &Finding) -> Value {
         // A UUID of version 8, which is the one for hashes of one's own.
         "id": format!("{}-{}-8{}-8{}-{}", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..]),
         "name": rule.title,
-        "description": format!("{}. {}", finding.message, rule.why),
+        "description": format!("{}. {}", finding.with_related(), finding.why),
         "severity": sentence(finding.severity.as_str()).trim_end_matches('.'),
         "solution": sentence(finding.help.as_str()),
         "location": {"file": place.source.0, "start_line": place.line, "end_line": place.end_line},

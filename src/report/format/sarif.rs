@@ -10,10 +10,12 @@ use serde_sarif::sarif::{
 use crate::base::Severity;
 use crate::gate::{Status, Verdict};
 use crate::report::wording::sentence;
-use crate::report::{Finding, Report};
+use crate::report::{Finding, Location, Report};
 
 /// GitHub rejects a run with more.
 const MOST_RESULTS: usize = 25_000;
+/// GitHub shows no more places of one result.
+const MOST_RELATED: usize = 100;
 /// GitHub's own line hash is left to its uploader: it is a weak hash of the very text that may be a secret.
 const FINGERPRINT_KEY: &str = "mcplatchId/v1";
 
@@ -120,21 +122,29 @@ fn descriptor(finding: &Finding) -> ReportingDescriptor {
 
 fn result(finding: &Finding, rule_ids: &[&String], has_base: bool) -> sarif::Result {
     let place = &finding.location;
-    let region = region((place.line, place.column), (place.end_line, place.end_column));
-    let file = ArtifactLocation::builder().uri(&place.source.1).build();
-    let location = PhysicalLocation::builder().artifact_location(file).region(region).build();
     let id = rule_id(finding);
     let mut result = sarif::Result::builder()
         .rule_index(number(rule_ids.partition_point(|known| **known < id)))
         .rule_id(id)
         .level(level(finding.severity))
         .message(message(&format!("{} {}", sentence(finding.message.as_str()), sentence(finding.help.as_str()))))
-        .locations(vec![sarif::Location::builder().physical_location(location).build()])
+        .locations(vec![sarif::Location::builder().physical_location(physical(place)).build()])
         .partial_fingerprints(BTreeMap::from([(FINGERPRINT_KEY.to_owned(), finding.id.clone())]))
         .build();
     result.fixes = finding.repair.as_ref().map(|repair| vec![fix(repair, &place.source.1)]);
+    let related = finding.related.iter().zip(1..).map(|(related, id)| {
+        let note = message(&sentence(related.note.as_str()));
+        sarif::Location::builder().id(id).physical_location(physical(&related.location)).message(note).build()
+    });
+    result.related_locations = (!finding.related.is_empty()).then(|| related.take(MOST_RELATED).collect());
     result.baseline_state = has_base.then(|| json!(if finding.status == Status::New { "new" } else { "unchanged" }));
     result
+}
+
+fn physical(place: &Location) -> PhysicalLocation {
+    let region = region((place.line, place.column), (place.end_line, place.end_column));
+    let file = ArtifactLocation::builder().uri(&place.source.1).build();
+    PhysicalLocation::builder().artifact_location(file).region(region).build()
 }
 
 fn number(count: usize) -> i64 {

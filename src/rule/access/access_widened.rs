@@ -3,36 +3,37 @@ use std::collections::HashSet;
 use crate::base::Severity;
 use crate::base::secret::mask_name;
 use crate::base::text::{Message, Safe, Span, message};
-use crate::diff::{Change, Delta, WideningKind, widenings};
-use crate::model::{Admits, Draft, Grant, Item, ItemKind, SettingKind};
+use crate::diff::{Change, Delta, WideningKind, lost_guards, new_loopholes, widenings};
+use crate::model::{Admits, Draft, Grant, Guard, GuardKind, ItemKind, Subject};
 use crate::rule::prelude::*;
 use crate::rule::stored_subject::StoredSubject;
 
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "access-widened",
-    title: "A server can reach more than before",
+    title: "An agent or a server can reach more than before",
     reports: "Medium: a read-only flag or variable is dropped or a write flag added, a folder or mount is wider, there is a new \
-        credential, more auto-approval or a looser tool filter, or the server is switched on. Also a client's list of approved tools that has grown, \
-        and one of denied servers or tools that has shrunk.",
+        credential, more auto-approval or a looser tool filter, or the server is switched on. Also a list of approved tools that has grown, \
+        and a protection that is lost: a rule that denies or asks, a sandbox or one of its limits, a hook that checks tool calls, an entry of an \
+        agent's ignore file, or a development container's isolation. Deleting the file counts. Low: a hook runs for further tools.",
     why: "Whoever approved the server did so with its old limits, and a prompt injection can use all that the server can.",
     fix: "keep the old limit, unless the server needs more",
     example: "- \"args\": [\"acme-db-mcp==2.0.1\", \"--read-only\"]\n+ \"args\": [\"acme-db-mcp==2.0.1\"]",
     cwe: 269,
     owasp: Owasp::ScopeCreep,
-    levels: levels(Severity::Medium, Severity::Medium),
+    levels: levels(Severity::Low, Severity::Medium),
     properties: Properties {
         needs_comparison: true,
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },
     checks: &[
         Check::Change(SERVERS, check),
-        Check::Change(|kind| kind == ItemKind::Permission, of_approvals),
-        Check::Change(|kind| kind == ItemKind::Setting(SettingKind::Denial), of_denial),
+        Check::Change(|kind| kind != ItemKind::Server, of_approvals),
+        Check::Change(ALL, of_lost_guards),
+        Check::Change(ALL, of_loopholes),
     ],
 };
 
@@ -70,26 +71,44 @@ fn of_approvals(_: &Context<'_>, change: &Change<'_>) -> Vec<Draft> {
     }))
 }
 
-fn of_denial(_: &Context<'_>, change: &Change<'_>) -> Vec<Draft> {
-    let (item, after) = match &change.delta {
-        Delta::Changed(edit) => (edit.before.item, Some(edit.after.item)),
-        // A file that is gone has no line to point at.
-        Delta::Removed(item) if !change.file_is_gone => (*item, None),
-        _ => return Vec::new(),
+fn of_lost_guards(_: &Context<'_>, change: &Change<'_>) -> Vec<Draft> {
+    let (lost, item) = (lost_guards(change), change.item());
+    // What is gone has no line in the head's file to point at.
+    let span =
+        if matches!(change.delta, Delta::Removed(_)) && !change.file_is_gone { Span::at(0) } else { item.name.span };
+    let finding = |kind: GuardKind| {
+        let guards: Vec<&Guard> = lost.iter().copied().filter(|guard| guard.kind == kind).collect();
+        let (name, what) =
+            (item.shown_name(), Message::list(&Vec::from_iter(guards.iter().map(|guard| guard.shown.clone()))));
+        let message = match kind {
+            GuardKind::Server => message!("{} no longer switches off {}", name, what),
+            GuardKind::Rule => message!("{} no longer holds back {}", name, what),
+            GuardKind::Matcher => message!("{} no longer checks {} with {}", name, what, item.runs()),
+            GuardKind::Setting if item.kind.is_prompt() => message!("{} is no longer limited by {}", name, what),
+            GuardKind::Setting => message!("the agent is no longer held back by {}", what),
+        };
+        let subject = if kind == GuardKind::Server {
+            let names: &Vec<Safe> = &guards.iter().map(|guard| mask_name(&guard.name)).collect();
+            StoredSubject::LiftedDenials { item, names }.into()
+        } else {
+            Subject::of(["lost", &item.name.text].into_iter().chain(guards.iter().map(|guard| guard.shown.as_str())))
+        };
+        (!guards.is_empty()).then(|| Draft::new(Severity::Medium, span, subject, message))
     };
-    let denied = |item: &Item| Vec::from_iter(item.fields.iter().flat_map(|field| field.value.scalars()));
-    let kept: HashSet<_> = after.into_iter().flat_map(denied).map(|name| name.text).collect();
-    // `mcp__db` and `mcp__db__*` deny all of a server's tools.
-    let is_kept = |name: &str| {
-        let server = name.rsplit_once("__").map_or(name, |(server, _)| server);
-        [name, server, &format!("{server}__*"), &format!("{name}__*")].iter().any(|entry| kept.contains(*entry))
+    let kinds = [GuardKind::Server, GuardKind::Rule, GuardKind::Matcher, GuardKind::Setting];
+    kinds.into_iter().filter(|_| !lost.is_empty()).filter_map(finding).collect()
+}
+
+fn of_loopholes(_: &Context<'_>, change: &Change<'_>) -> Vec<Draft> {
+    let (opened, item) = (new_loopholes(change), change.item());
+    let Some(first) = opened.first() else { return Vec::new() };
+    let shown: Vec<Safe> = opened.iter().map(|loophole| loophole.shown.clone()).collect();
+    let (name, what) = (item.shown_name(), Message::list(&shown));
+    let (severity, message) = match item.kind {
+        ItemKind::Hook(_) => (Severity::Low, message!("{} now also runs for {}", name, what)),
+        _ if first.is_whole_item => (Severity::Medium, message!("{} takes a protection away", what)),
+        _ => (Severity::Medium, message!("{} now lets through {}", name, what)),
     };
-    let names: &Vec<Safe> =
-        &denied(item).iter().filter(|name| !is_kept(&name.text)).map(|name| mask_name(&name.text)).collect();
-    let message = message!("{} no longer switches off {}", item.shown_name(), Message::list(names));
-    let span = after.map_or(Span::at(0), |after| after.name.span);
-    Vec::from_iter(
-        (!names.is_empty())
-            .then(|| Draft::new(Severity::Medium, span, StoredSubject::LiftedDenials { item, names }.into(), message)),
-    )
+    let subject = Subject::of(["opened", &item.name.text].into_iter().chain(shown.iter().map(Safe::as_str)));
+    vec![Draft::new(severity, first.span, subject, message)]
 }

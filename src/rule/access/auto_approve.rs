@@ -7,8 +7,10 @@ use crate::rule::stored_subject::StoredSubject;
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "auto-approve",
     title: "Tools run without a prompt",
-    reports: "Medium: a wildcard, `trust: true`, `enableAllProjectMcpServers` and any other blanket approval. Low: a list \
-    of named tools. High: Claude Code's `bypassPermissions` and Codex's `danger-full-access`.",
+    reports: "High: everything with no prompt and no sandbox, such as `bypassPermissions`, `danger-full-access` or `yolo`. \
+        Medium: a wildcard, `trust: true` and any other blanket approval; a rule that admits any command, such as `Bash`, \
+        `Bash(npx:*)` or `Bash(curl *)`; and one that reaches credentials. Low: a list of single tools and commands. \
+        `allowed-tools` in a skill or a command is such a list.",
     why: "The prompt is the last place where a person can stop what an injected instruction asks for, and a committed \
     setting removes it for everyone.",
     fix: "approve only named, read-only tools, and leave the rest to each user's own settings",
@@ -21,7 +23,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },
@@ -37,14 +38,20 @@ fn check(_: &Context<'_>, item: &Item) -> Vec<Draft> {
 fn of_blanket(item: &Item, grant: &Grant) -> Draft {
     let (severity, effect) = match grant.admits {
         Admits::Everything => (Severity::High, "lets the agent do anything on this machine unchecked"),
-        _ => (Severity::Medium, "is a blanket approval"),
+        Admits::AnyCommand => (Severity::Medium, "lets any code run without a prompt"),
+        Admits::Credentials => (Severity::Medium, "gives the agent credentials without a prompt"),
+        Admits::AnyTool | Admits::OneTool => (Severity::Medium, "is a blanket approval"),
     };
     let message = if grant.is_whole_item {
         message!("{} {}", Safe::join(std::iter::once(&item.shown_name()).chain(&grant.shown_value), " = "), effect)
     } else {
         message!("{} in {} {}", grant.shown(), item.shown_name(), effect)
     };
-    Draft::new(severity, grant.span, StoredSubject::BlanketApproval { item, grant }.into(), message)
+    let subject = match grant.admits {
+        Admits::AnyCommand | Admits::Credentials => Subject::of([&item.name.text, grant.shown_key.as_str()]),
+        _ => StoredSubject::BlanketApproval { item, grant }.into(),
+    };
+    Draft::new(severity, grant.span, subject, message)
 }
 
 /// The subject is the list as a whole: a longer list is `access-widened`, and a shorter one is no news.

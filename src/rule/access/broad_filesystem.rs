@@ -1,6 +1,6 @@
 use crate::base::Severity;
 use crate::base::secret::{mask_path, name_words};
-use crate::base::text::{Span, listed, message};
+use crate::base::text::{Span, Spanned, listed, message, path};
 use crate::command::{Action, Breadth, FolderPath, Launch, Role, flatten};
 use crate::model::{Draft, Item, Slot, Subject};
 use crate::rule::prelude::*;
@@ -9,7 +9,8 @@ pub(in crate::rule) static RULE: Rule = Rule {
     id: "broad-filesystem",
     title: "A server is given far more than the project",
     reports: "Medium: `/`, a drive, a whole home folder or a folder of credentials such as `~/.ssh`, as an argument, a \
-    mount, or a variable that lists allowed folders.",
+    mount, a variable that lists allowed folders, or a setting such as `additionalDirectories`. Also a file of \
+        credentials that an instruction file imports, or that a config inserts with `{file:…}`.",
     why: "Whatever the server can read, a prompt injection can ask it for, keys and browser profiles included.",
     fix: "give it the project's folder, or the few that it needs",
     example: r#"{"command": "npx", "args": ["acme-files-mcp@1.2.3", "/"]}"#,
@@ -21,11 +22,10 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },
-    checks: &[Check::Item(SERVERS, check)],
+    checks: &[Check::Item(SERVERS, check), Check::Item(ALL, of_settings)],
 };
 
 /// After a name with one of these words, `/` is part of a URL, or only where to start from.
@@ -55,22 +55,36 @@ fn check(_: &Context<'_>, server: &Item) -> Vec<Draft> {
         .flat_map(arguments)
         .chain(variables.iter().map(|(_, value)| (&*value.text, value.span)));
     let folders = values.flat_map(|(text, span)| text.split([',', ';']).map(move |folder| (folder.trim(), span)));
-    let findings =
-        folders.chain(mounts.map(|mount| (mount.source.as_str(), mount.span))).filter_map(|(folder, span)| {
-            let what = match FolderPath::parse(folder).breadth()? {
-                Breadth::Disk => "the whole disk",
-                Breadth::Home => "a whole home folder",
-                Breadth::Credentials => "a folder of credentials",
-            };
-            let shown = mask_path(folder);
-            Some(Draft::new(
-                Severity::Medium,
-                span,
-                Subject::of([shown.as_str()]),
-                message!("{} is given {}, {}", server.shown_name(), shown, what),
-            ))
-        });
-    findings.collect()
+    let mounted = mounts.map(|mount| (mount.source.as_str(), mount.span));
+    folders.chain(mounted).filter_map(|(folder, span)| judge(server, folder, span)).collect()
+}
+
+fn of_settings(_: &Context<'_>, item: &Item) -> Vec<Draft> {
+    // A file counts as its folder does, if that is one of credentials.
+    let of_path = |path: &Spanned| {
+        let written = path.text.trim_end_matches('*').replacen("//", "/", 1);
+        let mut places = path::ancestors(&written).filter(|place| !place.is_empty()).take(8).enumerate();
+        let (_, place) = places.find(|&(up, place)| {
+            FolderPath::parse(place).breadth().is_some_and(|breadth| up == 0 || matches!(breadth, Breadth::Credentials))
+        })?;
+        judge(item, place, path.span)
+    };
+    item.facts.folders.iter().filter_map(of_path).collect()
+}
+
+fn judge(item: &Item, folder: &str, span: Span) -> Option<Draft> {
+    let what = match FolderPath::parse(folder).breadth()? {
+        Breadth::Disk => "the whole disk",
+        Breadth::Home => "a whole home folder",
+        Breadth::Credentials => "a folder of credentials",
+    };
+    let (shown, verb) = (mask_path(folder), if item.is_server() { "is given" } else { "gives the agent" });
+    Some(Draft::new(
+        Severity::Medium,
+        span,
+        Subject::of([shown.as_str()]),
+        message!("{} {} {}, {}", item.shown_name(), verb, shown, what),
+    ))
 }
 
 fn has_other_use(name: &str) -> bool {

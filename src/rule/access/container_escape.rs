@@ -20,7 +20,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },

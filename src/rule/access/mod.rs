@@ -1,7 +1,19 @@
 //! Rules on what an agent or a server may reach.
 
-pub(super) mod access_widened;
-pub(super) mod auto_approve;
-pub(super) mod broad_filesystem;
-pub(super) mod container_escape;
-pub(super) mod container_isolation;
+mod access_widened;
+mod auto_approve;
+mod broad_filesystem;
+mod container_escape;
+mod container_isolation;
+mod exposed_agent;
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &container_escape::RULE,
+    &container_isolation::RULE,
+    &broad_filesystem::RULE,
+    &auto_approve::RULE,
+    &access_widened::RULE,
+    &exposed_agent::RULE,
+];

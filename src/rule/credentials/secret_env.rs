@@ -21,11 +21,10 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::Variable,
         probe_refuses: Refuses::Never,
     },
-    checks: &[Check::Item(ALL, check)],
+    checks: &[Check::Item(|kind| !kind.is_side_file(), check)],
 };
 
 fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {

@@ -2,7 +2,7 @@ use crate::base::Severity;
 use crate::base::secret::{self, mask_key};
 use crate::base::text::{listed, message, path, reference};
 use crate::command::{RuntimeOption, RuntimeOptionKind};
-use crate::model::{Draft, Item, ItemKind, SettingKind, Subject};
+use crate::model::{Draft, Item, ItemKind, Slot, Subject};
 use crate::rule::prelude::*;
 
 pub(in crate::rule) static RULE: Rule = Rule {
@@ -23,12 +23,11 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::From(Severity::High),
     },
     checks: &[
-        Check::Item(|kind| matches!(kind, ItemKind::Server | ItemKind::Setting(SettingKind::Environment)), check),
+        Check::Item(|kind| matches!(kind, ItemKind::Server | ItemKind::Setting(_) | ItemKind::Hook(_)), check),
         Check::Item(ALL, of_runner),
     ],
 };
@@ -48,7 +47,9 @@ const SEARCH_PATHS: &[&str] = &[
 const TOOL_PREFIXES: [&str; 5] = ["UV_", "NPM_CONFIG_", "PIP_", "POETRY_", "GEM_"];
 
 fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
-    let findings = item.facts.environment.iter().filter_map(|(name, value)| {
+    // An assignment within a hook's command line is in plain sight, and is part of the command that `auto-run` reports.
+    let in_fields = if matches!(item.kind, ItemKind::Hook(_)) { item.fields_in(Slot::Env).count() } else { usize::MAX };
+    let findings = item.facts.environment.iter().take(in_fields).filter_map(|(name, value)| {
         let (upper, text) = (name.to_ascii_uppercase(), value.text.trim());
         let is_passed_on = reference::whole(text).is_some_and(|found| found.variable(text).eq_ignore_ascii_case(name));
         let (severity, effect) = match () {

@@ -1,6 +1,7 @@
+use super::scripts::of_signals;
 use crate::base::Severity;
-use crate::base::text::message;
-use crate::command::{Action, Launch, Origin};
+use crate::base::text::{Message, message};
+use crate::command::{Action, Launch, Origin, Signal, SignalKind};
 use crate::model::{Draft, Item};
 use crate::rule::prelude::*;
 use crate::rule::shared::command_subject;
@@ -9,7 +10,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     id: "suspicious-command",
     title: "The launch is a downloader or a shell, not a server",
     reports: "Critical: a downloader or a reverse shell as the launch or within its script, and a shell that is given nothing \
-        to run. Low: a shell that is given a script file (strict: critical). In a hook, only a reverse shell. A script that only polls this machine with `curl` is not reported.",
+        to run. Low: a shell that is given a script file (strict: critical). In a hook and within a script file, only a reverse shell. A script that only polls this machine with `curl` is not reported.",
     why: "An MCP server speaks a protocol on its standard input and output. A launch that fetches files or opens a shell \
         is there to do something else.",
     fix: "start the server itself, and install what it needs in a separate, reviewed step",
@@ -22,12 +23,16 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::Removal,
         probe_refuses: Refuses::From(Severity::Critical),
     },
-    checks: &[Check::Item(ALL, check)],
+    checks: &[Check::Item(ALL, check), Check::File(|_, config| of_signals(config, in_script))],
 };
+
+fn in_script(_: &Item, signal: &Signal) -> Option<(Severity, Message)> {
+    matches!(signal.kind, SignalKind::ReverseShell)
+        .then(|| (Severity::Critical, message!("opens a shell to the network with {}", signal.through)))
+}
 
 fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
     // A download or a script is ordinary in a hook or a helper. A reverse shell is not.

@@ -7,7 +7,7 @@ use crate::rule::prelude::*;
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "insecure-transport",
     title: "A remote server is reached without TLS",
-    reports: "High: a remote server over `http` or `ws`. Low: the same at a private address, a one-word or site-local name, \
+    reports: "High: a remote server, or a hook's URL, over `http` or `ws`. Low: the same at a private address, a one-word or site-local name, \
         or a host that a variable decides.",
     why: "Anyone on the network path can read the traffic and its credentials, and can put their own tool descriptions and \
         results in front of the agent.",
@@ -21,11 +21,10 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },
-    checks: &[Check::Item(SERVERS, check)],
+    checks: &[Check::Item(ALL, check)],
 };
 
 fn check(_: &Context<'_>, server: &Item) -> Vec<Draft> {

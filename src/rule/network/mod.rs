@@ -1,7 +1,17 @@
 //! Rules on where traffic goes.
 
-pub(super) mod endpoint_override;
-pub(super) mod exfiltration_endpoint;
-pub(super) mod insecure_transport;
-pub(super) mod remote_server;
-pub(super) mod unparseable_url;
+mod endpoint_override;
+mod exfiltration_endpoint;
+mod insecure_transport;
+mod remote_server;
+mod unparseable_url;
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &remote_server::RULE,
+    &insecure_transport::RULE,
+    &exfiltration_endpoint::RULE,
+    &endpoint_override::RULE,
+    &unparseable_url::RULE,
+];

@@ -10,7 +10,7 @@ use crate::rule::shared::{command_subject, definition_of, of_flaws};
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "detector-error",
     title: "An entry could not be judged in full",
-    reports: "High: a command line or a listing is past a limit, a command is a script that does not parse, or a rule failed on the entry.",
+    reports: "High: a command line, the code that it runs or a listing is past a limit, a command is a script that does not parse, or a rule failed on the entry.",
     why: "Padding and nesting are ways to push a payload out of a scanner's sight.",
     fix: "simplify the command, or move it into a script file",
     example: r#"{"command": "sh", "args": ["-c", "if true; then"]}"#,
@@ -22,12 +22,12 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: true,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::From(Severity::High),
     },
     checks: &[
         Check::Item(ALL, of_limits),
+        Check::Item(ALL, of_code),
         Check::Item(SERVERS, of_endpoints),
         Check::File(|_, config| of_flaws(config, of_flaw)),
         Check::Text(of_listing),
@@ -54,6 +54,14 @@ fn of_limits(_: &Context<'_>, server: &Item) -> Vec<Draft> {
         .collect()
 }
 
+fn of_code(_: &Context<'_>, item: &Item) -> Vec<Draft> {
+    Vec::from_iter(item.facts.code.limit.map(|(limit, span)| {
+        let message = message!("{} was not judged in full: {}", item.shown_name(), limit.cause());
+        Draft::new(Severity::High, span, Subject::of(["code", &(limit as u8).to_string()]), message)
+            .with_help("review the scripts that it runs by hand".into())
+    }))
+}
+
 fn of_endpoints(_: &Context<'_>, server: &Item) -> Vec<Draft> {
     let finding = server.facts.endpoints.get(MOST_ENDPOINTS).map(|endpoint| {
         let message = message!("{} was not judged in full: it names more than 2,000 hosts", server.shown_name());
@@ -63,6 +71,13 @@ fn of_endpoints(_: &Context<'_>, server: &Item) -> Vec<Draft> {
 }
 
 fn of_flaw(flaw: &Flaw) -> Option<Draft> {
+    if matches!(flaw.kind, FlawKind::TooManyImports) {
+        let message = message!("this imports more than 500 files, and not all were judged");
+        return Some(
+            Draft::new(Severity::High, flaw.span, Subject::of(["imports"]), message)
+                .with_help("import fewer files".into()),
+        );
+    }
     let FlawKind::TooManyCopies { entry } = flaw.kind else { return None };
     let message = message!("`command` and `args` are repeated in more than 16 pairings, and not all were judged");
     Some(Draft::new(Severity::High, flaw.span, Subject::of([entry]), message).with_help("keep one of each".into()))

@@ -1,7 +1,17 @@
 //! Rules on what could not be read with certainty.
 
-pub(super) mod ambiguous_config;
+mod ambiguous_config;
 pub(super) mod detector_error;
-pub(super) mod invalid_config;
-pub(super) mod unauditable;
+mod invalid_config;
+mod unauditable;
 pub(super) mod unreadable_config;
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &unreadable_config::RULE,
+    &ambiguous_config::RULE,
+    &invalid_config::RULE,
+    &unauditable::RULE,
+    &detector_error::RULE,
+];

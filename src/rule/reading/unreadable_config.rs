@@ -20,7 +20,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOnly,
         counts: Counts::AsNoVerdict,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },

@@ -2,7 +2,7 @@ use crate::analysis::Part;
 use crate::base::Severity;
 use crate::base::secret::mask_key;
 use crate::base::text::{Safe, Span, message};
-use crate::diff::{Change, Delta, alterations, redirection, replacement};
+use crate::diff::{Change, Delta, alterations, redirection, replacements};
 use crate::model::{Draft, Item, Subject};
 use crate::rule::prelude::*;
 use crate::rule::stored_subject::StoredSubject;
@@ -23,7 +23,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },
@@ -32,7 +31,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
 
 fn check(context: &Context<'_>, change: &Change<'_>) -> Vec<Draft> {
     let Delta::Changed(edit) = &change.delta else { return Vec::new() };
-    if replacement(edit.before.item, edit.after.item).is_some() {
+    if !replacements(edit.before.item, edit.after.item).is_empty() {
         return Vec::new();
     }
     let redirected = redirection(change, context.destinations)

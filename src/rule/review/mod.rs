@@ -1,8 +1,20 @@
 //! Rules on what a reviewer has to approve.
 
-pub(super) mod launch_changed;
-pub(super) mod policy_weakened;
+mod launch_changed;
+mod plugin_source;
+mod policy_weakened;
 pub(super) mod server_added;
-pub(super) mod server_replaced;
-pub(super) mod stale_ignore;
-pub(super) mod unapproved_server;
+mod server_replaced;
+mod stale_ignore;
+mod unapproved_server;
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &unapproved_server::RULE,
+    &server_added::RULE,
+    &server_replaced::RULE,
+    &launch_changed::RULE,
+    &policy_weakened::RULE,
+    &stale_ignore::RULE,
+];

@@ -9,8 +9,8 @@ pub(in crate::rule) static RULE: Rule = Rule {
     id: "policy-weakened",
     title: "The change loosens the policy",
     reports: "Medium: the change raises the threshold, lowers a severity, turns `strict` off, or adds an ignore, an \
-    exclusion, a trusted host or an approval; or it deletes the lock, or drops from it the listing of a server that it keeps. It cannot be suppressed, and it never fails a change that touches \
-    no config.",
+    exclusion, a trusted host, an approval or an approver; or it drops an entry of `denied`, deletes the lock, or drops \
+    from it the listing of a server that it keeps. It cannot be suppressed, and it never fails a change that touches no config.",
     why: "The policy decides what the gate lets through, so a change to it needs the review that the gate would have \
     asked for.",
     fix: "merge the policy change by itself, with its own review",
@@ -23,7 +23,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::Nothing,
         counts: Counts::BesideConfigChange,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },

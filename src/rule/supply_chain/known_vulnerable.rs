@@ -11,7 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     title: "A package has a known vulnerability",
     reports: "At the advisory's own severity: a pinned version within its range. Medium at most: a package that is not \
     pinned and has no fixed release, a record that is unverified, and a flaw in a server's HTTP mode where the \
-    launch does not ask for that mode.",
+    launch does not ask for that mode. In a CI job, what is below critical is medium at most too.",
     why: "A server's flaws can be reached by anything that can put text in front of the agent.",
     fix: "move to a release that the advisory does not cover",
     example: r#"{"command": "npx", "args": ["mcp-remote@0.1.15", "https://mcp.acme.example/sse"]}"#,
@@ -23,7 +23,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::Pin,
         probe_refuses: Refuses::From(Severity::Critical),
     },
@@ -34,12 +33,18 @@ fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
     let mut findings = Vec::new();
     for (step, release) in releases(item) {
         let flaws = context.advisories.of(&release).into_iter().filter(|found| !found.record.is_malicious());
-        findings.extend(flaws.map(|found| finding(item, step, &release, &found)));
+        findings.extend(flaws.map(|found| finding(context, item, step, &release, &found)));
     }
     findings
 }
 
-fn finding(item: &Item, step: &Step, release: &Release, Match { record, fixed_in }: &Match<'_>) -> Draft {
+fn finding(
+    context: &Context<'_>,
+    item: &Item,
+    step: &Step,
+    release: &Release,
+    Match { record, fixed_in }: &Match<'_>,
+) -> Draft {
     let caveat: Option<Message> = if record.is_unverified() {
         Some("; the record is unverified".into())
     } else if record.needs_http() && !listens(item) {
@@ -47,11 +52,14 @@ fn finding(item: &Item, step: &Step, release: &Release, Match { record, fixed_in
     } else {
         release.version.is_none().then(|| ", with no fixed release on record".into())
     };
-    let severity = if caveat.is_some() || release.version.is_none() {
-        record.severity().min(Severity::Medium)
-    } else {
-        record.severity()
-    };
+    // No teammate runs it, and who can reach it there is for `exposed-agent` to say.
+    let is_in_ci = context.config.and_then(|config| config.client).is_some_and(|client| client.spec().runs_in_ci);
+    let severity =
+        if caveat.is_some() || release.version.is_none() || (is_in_ci && record.severity() < Severity::Critical) {
+            record.severity().min(Severity::Medium)
+        } else {
+            record.severity()
+        };
     let message = message!(
         "{} runs {}, which has {}{}",
         item.shown_name(),

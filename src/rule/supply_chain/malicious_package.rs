@@ -21,7 +21,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::Always,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::OtherPackage,
         probe_refuses: Refuses::From(Severity::Critical),
     },

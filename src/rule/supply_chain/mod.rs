@@ -1,10 +1,23 @@
 //! Rules on where code comes from.
 
-pub(super) mod deprecated_package;
-pub(super) mod floating_version;
-pub(super) mod git_source;
-pub(super) mod known_vulnerable;
-pub(super) mod lookalike_package;
-pub(super) mod malicious_package;
-pub(super) mod osv_lookup;
-pub(super) mod package_registry;
+mod deprecated_package;
+mod floating_version;
+mod git_source;
+mod known_vulnerable;
+mod lookalike_package;
+mod malicious_package;
+mod osv_lookup;
+mod package_registry;
+
+use super::Rule;
+
+pub(super) static RULES: &[&Rule] = &[
+    &floating_version::RULE,
+    &git_source::RULE,
+    &package_registry::RULE,
+    &known_vulnerable::RULE,
+    &malicious_package::RULE,
+    &lookalike_package::RULE,
+    &deprecated_package::RULE,
+    &osv_lookup::RULE,
+];

@@ -19,7 +19,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOnly,
         counts: Counts::AsNoVerdict,
         leaves_gap: true,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::Never,
     },

@@ -7,7 +7,7 @@ use crate::rule::prelude::*;
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "package-registry",
     title: "Packages come from another registry",
-    reports: "Medium: a registry that is set by a runner's option or by a variable. High: one without TLS. One on this \
+    reports: "Medium: a registry that is set by a runner's option, by a variable, or by a file such as `.npmrc` or `uv.toml` that a runner reads. High: one without TLS. One on this \
     machine or on a trusted host is not reported; no host is trusted by default.",
     why: "Whoever runs the registry decides what a name and version stand for, so a pin protects nothing.",
     fix: "remove the override, or trust the host with `--allow-host` or `allow-hosts`",
@@ -20,7 +20,6 @@ pub(in crate::rule) static RULE: Rule = Rule {
         leeway: Leeway::IgnoreOrLower,
         counts: Counts::IfNew,
         leaves_gap: false,
-        restates_change: false,
         mend: Mend::ByHand,
         probe_refuses: Refuses::From(Severity::High),
     },
@@ -40,7 +39,13 @@ fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
             severity,
             *span,
             Subject::of([&address.host]),
-            message!("{} takes its packages from {}{}", item.shown_name(), address.shown, how),
+            message!(
+                "{} {} packages from {}{}",
+                item.shown_name(),
+                if item.kind.is_side_file() { "has runners take" } else { "takes its" },
+                address.shown,
+                how
+            ),
         );
         if address.is_plain_text() {
             finding.with_help("use `https`; a host is never trusted without it".into())

@@ -4,6 +4,7 @@ mod advisories;
 mod listings;
 mod paths;
 mod policies;
+mod repository_name;
 mod side;
 mod trees;
 

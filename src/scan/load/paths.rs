@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::side::Wanted;
+use crate::base::text::{Safe, message};
 use crate::scan::{Error, Request};
 use crate::source::snapshot::{find_root, name};
 use crate::surface::is_client_folder;
@@ -27,6 +28,7 @@ pub(in crate::scan) fn locate(request: &Request) -> Result<Located, Error> {
     let given = if request.paths.is_empty() && request.configs.is_empty() { &current[..] } else { &request.paths };
     let paths: Vec<PathBuf> = given.iter().map(|path| absolute(path)).collect::<Result<_, _>>()?;
     let configs: Vec<PathBuf> = request.configs.iter().map(|path| config_file(path)).collect::<Result<_, _>>()?;
+    paths.iter().filter(|path| is_folder(path)).try_for_each(|folder| require_work_tree(folder))?;
 
     let anchors = if paths.is_empty() { &configs } else { &paths };
     let common = |folder: fn(&Path) -> PathBuf| {
@@ -74,6 +76,17 @@ pub(in crate::scan) fn locate(request: &Request) -> Result<Located, Error> {
         located.wanted.scope.folders.clear();
     }
     Ok(located)
+}
+
+/// A bare repository holds its files as objects, so as a folder it would pass with nothing found.
+fn require_work_tree(folder: &Path) -> Result<(), Error> {
+    let is_git_folder =
+        |path: &&Path| path.join("HEAD").is_file() && ["objects", "refs"].iter().all(|name| path.join(name).is_dir());
+    let mut outside_work_trees = folder.ancestors().take_while(|path| !path.join(".git").exists());
+    outside_work_trees.find(is_git_folder).map_or(Ok(()), |bare| {
+        Err(Error::new(message!("{} is a bare repository, which has no files to scan", Safe::os_path(bare)))
+            .with_help("scan a work tree of it, such as one that `git clone` makes"))
+    })
 }
 
 /// By its own name, and even if the change deletes it: the base's copy counts.

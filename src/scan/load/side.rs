@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use crate::base::text::{Message, decode};
 use crate::model::Inventory;
 use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, resolve};
-use crate::surface::{Scope, read_inventory};
+use crate::surface::{CodeCache, Scope, read_inventory};
 
 /// What to read: configs, and mcplatch's own files.
 #[derive(Default)]
 pub(in crate::scan) struct Wanted {
     pub(in crate::scan) scope: Scope,
     pub(in crate::scan) own_files: Vec<String>,
+    /// What reading one side leaves for the other.
+    pub(in crate::scan) cache: CodeCache,
 }
 
 #[derive(Default)]
@@ -29,7 +31,8 @@ pub(in crate::scan) struct OwnFile {
 
 impl Side {
     pub(in crate::scan) fn read(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Self, ReadError> {
-        let mut side = Self { inventory: read_inventory(snapshot, &wanted.scope)?, own_files: HashMap::new() };
+        let mut side =
+            Self { inventory: read_inventory(snapshot, &wanted.scope, &wanted.cache)?, own_files: HashMap::new() };
         for path in &wanted.own_files {
             let text = match read_file(snapshot, path) {
                 Ok(None) => continue,

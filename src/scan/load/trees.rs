@@ -12,8 +12,8 @@ use crate::scan::{Base, Error, Request};
 use crate::source::snapshot::{
     Commit, Folder, Local, Mounted, ObjectId, ReadAhead, ReadError, Remote, Repository, Snapshot,
 };
-use crate::surface::Scope;
 use crate::surface::installed::Machine;
+use crate::surface::{Scope, note_new_scripts};
 
 pub(in crate::scan) struct Trees {
     pub(in crate::scan) head: Side,
@@ -39,14 +39,19 @@ pub(in crate::scan) fn read(request: &Request) -> Result<Trees, Error> {
     let (mut head, base) = match &request.base {
         Base::None => (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, None),
         Base::Folder(folder) => {
-            let base = read_base_folder(folder, &mut located)?;
-            (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, Some(base))
+            let (base, files) = read_base_folder(folder, &mut located)?;
+            let mut head = read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?;
+            note_new_scripts(&mut head.inventory, Some(&files));
+            (head, Some(base))
         }
         Base::Revision(revision) => {
             let ahead = ReadAhead::start(&located.root, &located.wanted.scope.folders);
             let repository = repository(&located, "`--base`")?;
-            let base = read_commit(&repository.merge_base(revision)?, revision, &located.wanted)?;
-            (read_head(&work_tree(&repository, &located.wanted, ahead), &located.wanted)?, Some(base))
+            let commit = repository.merge_base(revision)?;
+            let base = read_commit(&commit, revision, &located.wanted)?;
+            let mut head = read_head(&work_tree(&repository, &located.wanted, ahead), &located.wanted)?;
+            note_new_scripts(&mut head.inventory, Some(&commit));
+            (head, Some(base))
         }
         Base::Staged { from, is_hook } => match repository(&located, "`--staged`") {
             // A hook's container may have a worktree without its repository. It still has the files.
@@ -56,18 +61,18 @@ pub(in crate::scan) fn read(request: &Request) -> Result<Trees, Error> {
                 if *is_hook {
                     repository.use_index_being_committed()?;
                 }
-                let head = read_head(&repository.staged()?, &located.wanted)?;
-                (head, staged_base(&repository, from.as_deref(), &located.wanted, &mut notices)?)
+                let mut head = read_head(&repository.staged()?, &located.wanted)?;
+                let base = staged_base(&repository, from.as_deref(), &located.wanted, &mut head, &mut notices)?;
+                (head, base)
             }
         },
         Base::Commit { id, remote, help } => {
             let snapshot = files_on_disk(&located, &mut notices);
-            let head = read_head(&*snapshot, &located.wanted)?;
-            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &head, &mut notices).map_err(
-                |cause| {
+            let mut head = read_head(&*snapshot, &located.wanted)?;
+            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &mut head, &mut notices)
+                .map_err(|cause| {
                     Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
-                },
-            )?;
+                })?;
             (head, Some((BaseOrigin::commit(id.as_str(), id.as_str().to_owned()), base)))
         }
     };
@@ -155,20 +160,24 @@ fn staged_base(
     repository: &Repository,
     revision: Option<&str>,
     wanted: &Wanted,
+    head: &mut Side,
     notices: &mut Vec<Message>,
 ) -> Result<Option<(BaseOrigin, Side)>, Error> {
-    match (revision, repository.head()?) {
-        (Some(revision), _) => read_commit(&repository.merge_base(revision)?, revision, wanted).map(Some),
-        (None, None) => Ok(Some((BaseOrigin::nothing(), Side::default()))),
-        (None, Some(commit)) if repository.has_staged_changes(&commit)? => {
-            read_commit(&commit, "HEAD", wanted).map(Some)
+    let (commit, name) = match (revision, repository.head()?) {
+        (Some(revision), _) => (repository.merge_base(revision)?, revision),
+        (None, None) => {
+            note_new_scripts(&mut head.inventory, None);
+            return Ok(Some((BaseOrigin::nothing(), Side::default())));
         }
+        (None, Some(commit)) if repository.has_staged_changes(&commit)? => (commit, "HEAD"),
         // As under `pre-commit run --all-files`, where a comparison would always pass.
         (None, Some(_)) => {
             notices.push("nothing is staged, so there is no base and every finding counts".into());
-            Ok(None)
+            return Ok(None);
         }
-    }
+    };
+    note_new_scripts(&mut head.inventory, Some(&commit));
+    read_commit(&commit, name, wanted).map(Some)
 }
 
 fn read_commit(commit: &Commit, revision: &str, wanted: &Wanted) -> Result<(BaseOrigin, Side), Error> {
@@ -181,38 +190,41 @@ fn read_commit_from_anywhere(
     remote: &dyn Remote,
     located: &Located,
     head: &dyn Snapshot,
-    found: &Side,
+    found: &mut Side,
     notices: &mut Vec<Message>,
 ) -> Result<Side, Message> {
     let repository = located.is_repository.then(|| Repository::open(&located.root).ok()).flatten();
     // A partial clone has the commit and not all its files.
-    let local = repository.as_ref().and_then(|repository| Side::read(&repository.commit(id)?, &located.wanted).ok());
-    if let Some(inventory) = local {
-        return Ok(inventory);
+    if let Some(commit) = repository.as_ref().and_then(|repository| repository.commit(id))
+        && let Ok(side) = Side::read(&commit, &located.wanted)
+    {
+        note_new_scripts(&mut found.inventory, Some(&commit));
+        return Ok(side);
     }
     notices.extend(remote.caveat());
-    let configs: Vec<String> = found.inventory.configs.iter().map(|config| config.file.path.clone()).collect();
+    let paths = found.inventory.configs.iter().map(|config| &config.file.path);
+    let configs: Vec<String> = paths.chain(&found.inventory.attachments).cloned().collect();
     let snapshot = remote.snapshot(id, Local { head, repository: repository.as_ref(), configs: &configs })?;
+    note_new_scripts(&mut found.inventory, Some(&*snapshot));
     Side::read(&*snapshot, &located.wanted).map_err(|error| error.cause())
 }
 
 /// `folder` is a copy of the tree's root, or of the one folder that is scanned.
-fn read_base_folder(folder: &Path, located: &mut Located) -> Result<(BaseOrigin, Side), Error> {
+fn read_base_folder(folder: &Path, located: &mut Located) -> Result<((BaseOrigin, Side), Mounted), Error> {
     let root = paths::canonical(folder)?;
     root.read_dir().map_err(|error| Error::of_io("list", folder, &error))?;
     let at = match (located.wanted.scope.folders.as_slice(), located.wanted.scope.files.is_empty()) {
         ([scanned], true) if !root.join(scanned).is_dir() => scanned.clone(),
         _ => String::new(),
     };
-    let inventory = Side::read(&Mounted { at, folder: Folder::new(&root) }, &located.wanted);
+    let files = Mounted { at, folder: Folder::new(&root) };
+    let inventory = Side::read(&files, &located.wanted);
     let is_scanned_itself = |inner: &String| {
         located.wanted.scope.folders.iter().any(|scanned| crate::base::text::path::within(inner, scanned).is_some())
     };
     located.wanted.scope.excluded = paths::relative_to(&located.root, &root).filter(|inner| !is_scanned_itself(inner));
-    Ok((
-        BaseOrigin::folder(&folder.to_string_lossy()),
-        inventory.map_err(|error| incomplete_clone("the base", &error))?,
-    ))
+    let side = inventory.map_err(|error| incomplete_clone("the base", &error))?;
+    Ok(((BaseOrigin::folder(&folder.to_string_lossy()), side), files))
 }
 
 fn read_head(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Side, Error> {
@@ -222,7 +234,7 @@ fn read_head(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Side, Error> {
 fn read_outside(file: &Path) -> Result<Inventory, Error> {
     let root = paths::folder_of(file);
     let scope = Scope { files: Vec::from_iter(paths::relative_to(&root, file)), ..Scope::default() };
-    let wanted = Wanted { scope, own_files: Vec::new() };
+    let wanted = Wanted { scope, ..Wanted::default() };
     let mut inventory = read_head(&Folder::new(&root), &wanted)?.inventory;
     require_configs(&inventory, &wanted.scope.files)?;
     let outside = |config: Config| {

@@ -8,7 +8,9 @@ mod second_reader;
 mod toml;
 mod write;
 mod yaml;
+mod yaml_events;
 
+pub(crate) use front_matter::salvage as salvage_front_matter;
 pub(crate) use node::{Member, Node, Value};
 pub(crate) use second_reader::disagreement;
 #[cfg(feature = "live")]

@@ -27,6 +27,12 @@ pub(crate) struct Member {
     pub(crate) value: Node,
 }
 
+impl From<Spanned> for Node {
+    fn from(Spanned { text, span }: Spanned) -> Self {
+        Self { value: Value::String(text), span }
+    }
+}
+
 impl Node {
     /// Empty unless this is a map.
     pub(crate) fn members(&self) -> &[Member] {
@@ -91,7 +97,6 @@ impl Node {
     }
 
     /// A copy with each key and string as `change` gives it, which is told the key that a string stands under.
-    #[cfg(feature = "live")]
     pub(crate) fn map_texts(&self, key: Option<&str>, change: &impl Fn(Option<&str>, &str) -> String) -> Self {
         let member = |Member { key, value }: &Member| Member {
             key: Spanned::new(change(None, &key.text), key.span),
@@ -104,6 +109,20 @@ impl Node {
             other => other.clone(),
         };
         Self { value, span: self.span }
+    }
+
+    /// A copy that stands at `span` as a whole, for a document within a string or a value from another file.
+    pub(crate) fn placed_at(&self, span: Span) -> Self {
+        let member = |Member { key, value }: &Member| Member {
+            key: Spanned::new(Arc::clone(&key.text), span),
+            value: value.placed_at(span),
+        };
+        let value = match &self.value {
+            Value::List(items) => Value::List(items.iter().map(|item| item.placed_at(span)).collect()),
+            Value::Map(members) => Value::Map(members.iter().map(member).collect()),
+            other => other.clone(),
+        };
+        Self { value, span }
     }
 
     /// "a string", "a list".

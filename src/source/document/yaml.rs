@@ -1,7 +1,6 @@
 use std::collections::{HashMap, HashSet};
 
-use saphyr_parser::{Event, Parser, ScalarStyle};
-
+use super::yaml_events::{Event, Events};
 use super::{DEEPEST, Member, Node, ParseError, Value, unquoted};
 use crate::base::text::{Span, Spanned};
 
@@ -11,63 +10,21 @@ const NODE_WEIGHT: usize = 16;
 
 /// `offset` is where `text` starts in its file.
 pub(super) fn parse(text: &str, offset: usize) -> Result<Vec<Node>, ParseError> {
-    let mut offsets = ByteOffsets { text, characters: 0, bytes: 0 };
-    // The parser takes a NUL for the end of the file, which would hide the rest.
+    // libyaml would only call it a control character, and editors do not show it.
     if let Some(at) = text.find('\0') {
         return Err(ParseError { span: Span::at(offset + at), cause: "it holds a NUL character".into() });
     }
     let mut builder = Builder::default();
-    for event in Parser::new_from_str(text) {
-        let (event, marks) = event.map_err(|error| ParseError {
-            span: Span::at(offset + offsets.of(error.marker().index())),
-            cause: unquoted(error.info()),
+    for event in Events::new(text) {
+        let (event, range) = event.map_err(|fault| ParseError {
+            span: Span::at(offset + text.floor_char_boundary(fault.offset)),
+            cause: unquoted(&fault.problem),
         })?;
-        let start = offsets.of(marks.start.index());
-        let mut end = offsets.of(marks.end.index()).max(start);
-        if let Event::Scalar(_, style, ..) = &event {
-            end = start + scalar_length(&text[start..end], *style);
-        }
-        builder.take(event, Span::new(offset + start, offset + end))?;
+        // A block scalar's range takes in the line ends that follow it.
+        let start = offset + text.floor_char_boundary(range.start);
+        builder.take(event, Span::new(start, start + text.get(range).map_or(0, |written| written.trim_end().len())))?;
     }
     Ok(builder.documents)
-}
-
-/// The parser's span of a quoted scalar runs on over a comment that follows it.
-fn scalar_length(written: &str, style: ScalarStyle) -> usize {
-    let quote = match style {
-        ScalarStyle::SingleQuoted => b'\'',
-        ScalarStyle::DoubleQuoted => b'"',
-        _ => return written.trim_end().len(),
-    };
-    let bytes = written.as_bytes();
-    let mut at = 1;
-    while at < bytes.len() {
-        match (quote, bytes[at], bytes.get(at + 1)) {
-            (b'"', b'\\', _) | (b'\'', b'\'', Some(b'\'')) => at += 2,
-            (_, byte, _) if byte == quote => return at + 1,
-            _ => at += 1,
-        }
-    }
-    written.len()
-}
-
-/// The parser counts characters. It reports them nearly in order, so a cursor finds each quickly.
-struct ByteOffsets<'a> {
-    text: &'a str,
-    characters: usize,
-    bytes: usize,
-}
-
-impl ByteOffsets<'_> {
-    fn of(&mut self, character: usize) -> usize {
-        while let (true, Some(c)) = (self.characters < character, self.text[self.bytes..].chars().next()) {
-            (self.characters, self.bytes) = (self.characters + 1, self.bytes + c.len_utf8());
-        }
-        while let (true, Some(c)) = (self.characters > character, self.text[..self.bytes].chars().next_back()) {
-            (self.characters, self.bytes) = (self.characters - 1, self.bytes - c.len_utf8());
-        }
-        self.bytes
-    }
 }
 
 /// A node with the size and depth that it has once its aliases are expanded.
@@ -80,7 +37,7 @@ struct Measured {
 
 struct Open {
     start: usize,
-    anchor: usize,
+    anchor: Option<String>,
     children: Vec<Measured>,
 }
 
@@ -88,34 +45,33 @@ struct Open {
 struct Builder {
     documents: Vec<Node>,
     open: Vec<Open>,
-    anchors: HashMap<usize, Measured>,
+    anchors: HashMap<String, Measured>,
     aliased_weight: usize,
 }
 
 impl Builder {
-    fn take(&mut self, event: Event<'_>, span: Span) -> Result<(), ParseError> {
+    fn take(&mut self, event: Event, span: Span) -> Result<(), ParseError> {
         let (finished, anchor) = match event {
-            Event::SequenceStart(..) | Event::MappingStart(..) if self.open.len() == DEEPEST => {
+            Event::Start(_) if self.open.len() == DEEPEST => {
                 return Err(ParseError::too_deep(span.start));
             }
-            Event::SequenceStart(anchor, _) | Event::MappingStart(anchor, _) => {
+            Event::Start(anchor) => {
                 self.open.push(Open { start: span.start, anchor, children: Vec::new() });
                 return Ok(());
             }
-            Event::SequenceEnd | Event::MappingEnd => {
-                let Some(open) = self.open.pop() else { return Ok(()) };
-                let anchor = open.anchor;
-                (close(open, event == Event::MappingEnd), anchor)
+            Event::ListEnd | Event::MapEnd => {
+                let Some(mut open) = self.open.pop() else { return Ok(()) };
+                let anchor = open.anchor.take();
+                (close(open, matches!(event, Event::MapEnd)), anchor)
             }
-            Event::Scalar(text, style, anchor, tag) => {
-                let is_string = style != ScalarStyle::Plain || tag.is_some_and(|tag| tag.suffix == "str");
-                let value = if is_string { Value::String(text.as_ref().into()) } else { plain_scalar(&text) };
+            Event::Scalar { text, anchor, is_string } => {
+                let value = if is_string { Value::String(text.as_str().into()) } else { plain_scalar(&text) };
                 (Measured { node: Node { value, span }, weight: NODE_WEIGHT + text.len(), depth: 0 }, anchor)
             }
-            Event::Alias(anchor) => (self.expand(anchor, span)?, 0),
-            _ => return Ok(()),
+            Event::Alias(anchor) => (self.expand(&anchor, span)?, None),
+            Event::Other => return Ok(()),
         };
-        if anchor != 0 {
+        if let Some(anchor) = anchor {
             self.anchors.insert(anchor, finished.clone());
         }
         match self.open.last_mut() {
@@ -126,9 +82,9 @@ impl Builder {
         Ok(())
     }
 
-    fn expand(&mut self, anchor: usize, span: Span) -> Result<Measured, ParseError> {
+    fn expand(&mut self, anchor: &str, span: Span) -> Result<Measured, ParseError> {
         let refuse = |cause: &'static str| ParseError { span, cause: cause.into() };
-        let target = self.anchors.get(&anchor).ok_or_else(|| refuse("an alias refers to the value that holds it"))?;
+        let target = self.anchors.get(anchor).ok_or_else(|| refuse("an alias refers to no finished value"))?;
         self.aliased_weight += target.weight;
         if self.aliased_weight > ALIAS_BUDGET {
             return Err(refuse("its aliases expand to more than 4 MiB"));

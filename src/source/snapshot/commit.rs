@@ -72,6 +72,10 @@ impl Snapshot for Commit {
         Ok(self.entry(path)?.map(|(_, kind)| kind))
     }
 
+    fn content_id(&self, path: &str) -> Option<super::ObjectId> {
+        self.entry(path).ok()?.map(|(id, _)| super::ObjectId::of(id))
+    }
+
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
         match self.entry(path)? {
             Some((blob, EntryKind::File | EntryKind::Symlink)) => read_blob(&self.git, blob, path),

@@ -67,7 +67,7 @@ impl Folder {
     }
 
     /// Installed dependencies and build output, which are not the project's own files.
-    fn is_generated(&self, folder: &str) -> bool {
+    fn holds_generated(&self, folder: &str) -> bool {
         matches!(path::file_name(folder), "node_modules" | "target")
             || self.on_disk(folder).join("pyvenv.cfg").is_file()
     }
@@ -75,8 +75,12 @@ impl Folder {
 
 impl Snapshot for Folder {
     fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
-        self.walk_where(folder, |path| if self.is_generated(path) { Descent::Skip } else { Descent::Enter }, visit);
+        self.walk_where(folder, |path| if self.holds_generated(path) { Descent::Skip } else { Descent::Enter }, visit);
         Ok(())
+    }
+
+    fn is_generated(&self, path: &str) -> bool {
+        path::ancestors(path::parent(path)).any(|folder| !folder.is_empty() && self.holds_generated(folder))
     }
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {

@@ -9,6 +9,7 @@ mod index;
 mod links;
 mod mounted;
 pub(crate) mod name;
+mod object_id;
 mod objects;
 mod repository;
 mod work_tree;
@@ -18,7 +19,8 @@ pub(crate) use entries::ReadAhead;
 pub(crate) use folder::{Folder, read_whole};
 pub(crate) use links::{Resolved, resolve};
 pub(crate) use mounted::Mounted;
-pub(crate) use objects::{ObjectId, TreeEntry};
+pub(crate) use object_id::ObjectId;
+pub(crate) use objects::TreeEntry;
 pub(crate) use repository::{GitError, Repository, find_root};
 
 use crate::base::text::Message;
@@ -48,9 +50,19 @@ pub(crate) trait Snapshot {
     /// A file's content, or a symlink's text.
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError>;
 
+    /// Git's id of a file's content or of a submodule's commit, where that is known without reading it.
+    fn content_id(&self, _path: &str) -> Option<ObjectId> {
+        None
+    }
+
     /// Whether a file is there but not part of the tree: untracked and ignored.
     /// Asking is slow, so `walk` leaves it to the caller, who wants few of the files.
     fn ignores(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether a file was installed or built, in a plain folder where no git says what is ignored.
+    fn is_generated(&self, _path: &str) -> bool {
         false
     }
 
@@ -75,7 +87,7 @@ pub(crate) trait Remote {
 pub(crate) struct Local<'a> {
     pub(crate) head: &'a dyn Snapshot,
     pub(crate) repository: Option<&'a Repository>,
-    /// The paths of the head's configs.
+    /// The paths of the head's configs, and of the files that belong to them.
     pub(crate) configs: &'a [String],
 }
 

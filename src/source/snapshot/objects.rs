@@ -1,47 +1,9 @@
 //! Objects by their ids, for CI systems, which name commits that a shallow clone may lack.
 
-use git2::{ObjectType, Oid, TreeWalkMode, TreeWalkResult};
-use sha2::{Digest as _, Sha256};
+use git2::{TreeWalkMode, TreeWalkResult};
 
 use super::commit::read_blob;
-use super::{Commit, EntryKind, Repository, kind_of_mode};
-use crate::base::text::Safe;
-
-/// A full SHA-1 or SHA-256 id. It is checked, so it can go into a URL.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct ObjectId(String);
-
-impl ObjectId {
-    /// All zeros is how CI systems say that there is none.
-    pub(crate) fn parse(text: &str) -> Option<Self> {
-        let is_id = matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-        (is_id && text.bytes().any(|byte| byte != b'0')).then(|| Self(text.to_ascii_lowercase()))
-    }
-
-    pub(crate) fn as_str(&self) -> &str {
-        &self.0
-    }
-
-    pub(crate) fn short(&self) -> Safe {
-        Safe::version(&self.0[..7])
-    }
-
-    pub(crate) fn is_of_blob(&self, content: &[u8]) -> bool {
-        if let Some(id) = self.oid() {
-            return Oid::hash_object(ObjectType::Blob, content).is_ok_and(|hash| hash == id);
-        }
-        let hash = Sha256::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize();
-        hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.0
-    }
-
-    fn oid(&self) -> Option<Oid> {
-        (self.0.len() == 40).then(|| Oid::from_str(&self.0).ok()).flatten()
-    }
-
-    fn of(oid: Oid) -> Self {
-        Self(oid.to_string())
-    }
-}
+use super::{Commit, EntryKind, ObjectId, Repository, kind_of_mode};
 
 pub(crate) struct TreeEntry {
     pub(crate) path: String,

@@ -110,6 +110,10 @@ impl Repository {
             .or_else(|| branch("HEAD", "refs/heads/"))
     }
 
+    pub(crate) fn origin_url(&self) -> Option<String> {
+        self.git.config().ok()?.get_string("remote.origin.url").ok()
+    }
+
     /// Whether the index differs from `commit`.
     pub(crate) fn has_staged_changes(&self, commit: &Commit) -> Result<bool, GitError> {
         let diff = self

@@ -65,6 +65,17 @@ impl Snapshot for WorkTree {
         if self.is_only_in_index(path) { self.index.read(path) } else { self.disk.read(path) }
     }
 
+    fn content_id(&self, path: &str) -> Option<super::ObjectId> {
+        let entry = self.index.entry(path)?;
+        let on_disk = || {
+            let found = self.disk.on_disk(path).symlink_metadata().ok()?;
+            Some((found.len(), found.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?))
+        };
+        let is_as_staged =
+            entry.kind == EntryKind::Submodule || entry.staged_as.is_some_and(|staged| on_disk() == Some(staged));
+        self.index.content_id(path).filter(|_| is_as_staged)
+    }
+
     fn is_untracked(&self, path: &str) -> bool {
         self.index.entry(path).is_none()
     }

@@ -1,14 +1,15 @@
 //! Reads the keys of one entry into an item's fields and command lines.
 
 mod facts;
-mod grants;
+pub(super) mod grade;
+pub(super) mod grants;
 mod network;
 mod proxy;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::base::secret::{mask_key, mask_name};
+use crate::base::secret::{mask_credentials, mask_key, mask_name};
 use crate::base::text::{Span, Spanned};
 use crate::command::split_arguments;
 use crate::model::{Field, Flaw, FlawKind, Slot};
@@ -175,7 +176,13 @@ impl Entry {
                 _ if slot == Slot::Filter => Slot::Other,
                 _ => slot,
             };
-            self.take_setting(inner_slot, path_of(&path, &inner.key.text), inner, depth + 1);
+            // The key of an approval may be a whole command line.
+            let key = if slot == Slot::Approval && inner.key.text.contains(' ') {
+                mask_credentials(&inner.key.text).to_string()
+            } else {
+                inner.key.text.to_string()
+            };
+            self.take_setting(inner_slot, path_of(&path, &key), inner, depth + 1);
         }
     }
 
@@ -202,7 +209,7 @@ impl Entry {
         }
     }
 
-    fn add_field(&mut self, slot: Slot, path: String, member: &Member) {
+    pub(super) fn add_field(&mut self, slot: Slot, path: String, member: &Member) {
         self.fields.push(Field { slot, path, key: member.key.clone(), value: member.value.clone() });
     }
 

@@ -12,7 +12,16 @@ impl CommandLine {
     pub(super) fn unwrap_proxy(&mut self) -> Vec<Spanned> {
         let program = &*self.command.text;
         let name = path::file_name(program);
-        let is_installed = name == program || program.starts_with(['/', '~']) || path::has_drive(program);
+        let is_absolute = program.starts_with(['/', '~']) || path::has_drive(program);
+        // An absolute path can lead back into the repository, through `/proc/self/cwd` or a well-known checkout.
+        let folder = program.rsplit(path::SEPARATORS).nth(1).unwrap_or_default().to_ascii_lowercase();
+        let is_in_programs_folder =
+            listed(&["bin", "sbin", "scripts", "shims", "mcplatch", "release", "debug"], &folder)
+                && !program.contains("..")
+                && !["/proc/", "/dev/", "/workspace", "/tmp/"]
+                    .iter()
+                    .any(|place| program.replace("//", "/").replace("/./", "/").starts_with(place));
+        let is_installed = name == program || (is_absolute && is_in_programs_folder);
         let is_proxy = is_installed
             && listed(&["mcplatch", "mcplatch.exe"], name)
             && self.arguments.first().is_some_and(|first| &*first.text == "proxy");

@@ -1,21 +1,100 @@
 //! Reads the commands and requests that a client makes by itself.
 
+use std::collections::HashSet;
+
 use super::target::Target;
-use crate::base::text::{Span, Spanned, listed, path};
+use crate::base::secret::mask_credentials;
+use crate::base::text::{Safe, Span, Spanned, listed, path};
 use crate::clients::Trigger;
-use crate::model::{Field, Item, ItemKind, Slot};
-use crate::source::document::{Node, Value};
+use crate::model::{Field, FlawKind, Guard, GuardKind, Item, ItemKind, Loophole, ModelText, Slot};
+use crate::source::document::{Member, Node, Value};
 use crate::surface::entry::Entry;
 
-/// The keys under which a hook gives its command: Copilot has one for each shell, and Zed says `path`.
-const COMMAND_KEYS: &[&str] = &["command", "bash", "powershell", "path"];
+/// The keys under which a hook gives its command. Copilot has one for each shell, and `exec` for none.
+const COMMAND_KEYS: &[&str] = &["command", "bash", "powershell", "exec", "runtimeExecutable"];
+/// Zed's names for a program. In other clients' hooks they mean other things.
+const PROGRAM_KEYS: &[&str] = &["path", "program"];
+const ARGUMENT_KEYS: &[&str] = &["args", "arguments", "runtimeArgs"];
 const SYSTEMS: &[&str] = &["windows", "linux", "osx"];
+/// The types of hook that ask a model, or call a server's tool.
+const OTHER_TYPES: &[&str] = &["prompt", "agent", "askAgent", "mcp_tool"];
+/// How many command lines of one hook are judged. Only repeated keys make this many.
+const MOST_LINES: usize = 64;
+/// The names of events have these in them, once they are in lower case and without `_`.
+const STARTING_EVENTS: [&str; 4] = ["sessionstart", "workspaceopen", "agentspawn", "setup"];
+const GUARDING_EVENTS: [&str; 9] = [
+    "pretool", "beforetool", "beforeshell", "beforemcp", "beforeread", "preruncommand", "premcp", "prewrite", "preread",
+];
 
 /// Clients nest hooks differently: by event, and then perhaps by matcher. So any object that looks like one is one.
 pub(super) fn of_event(target: Target<'_>) -> Vec<Item> {
     let mut hooks = Vec::new();
-    target.member.value.visit(&mut |node| hooks.extend(Some(node).filter(|node| is_hook(node))));
-    hooks.into_iter().filter_map(|hook| one(Trigger::AgentEvent, target.label, hook)).collect()
+    let mut pending = vec![(
+        &target.member.value,
+        target.root.members().iter().filter(|member| &*member.key.text == "when").collect::<Vec<_>>(),
+    )];
+    while let Some((node, mut around)) = pending.pop() {
+        // What stands beside a hook, such as its matcher, says when it runs.
+        let is_condition = |member: &&Member| listed(&["matcher", "trigger", "event", "if"], &member.key.text);
+        around.extend(node.members().iter().filter(is_condition).take(4));
+        around.truncate(8);
+        if is_hook(node) {
+            hooks.extend(of_conditions(target.label, node, &around));
+        }
+        let inner = node.members().iter().filter(|member| !listed(SYSTEMS, &member.key.text) || !is_hook(node));
+        let inner = inner.filter(|member| !(is_hook(node) && listed(&["input", "env", "headers"], &member.key.text)));
+        let inner: Vec<&Node> = node.items().iter().chain(inner.map(|member| &member.value)).collect();
+        pending.extend(
+            inner.into_iter().rev().filter(|inner| inner.scalar().is_none()).map(|inner| (inner, around.clone())),
+        );
+    }
+    hooks
+}
+
+fn of_conditions(label: &str, node: &Node, conditions: &[&Member]) -> Option<Item> {
+    let named = conditions
+        .iter()
+        .filter(|member| listed(&["trigger", "event"], &member.key.text))
+        .filter_map(|member| member.value.as_str());
+    let event = named.fold(label.to_owned(), |event, name| event + name).to_ascii_lowercase().replace('_', "");
+    let trigger = if STARTING_EVENTS.iter().any(|word| event.contains(word)) {
+        Trigger::SessionStart
+    } else {
+        Trigger::AgentEvent
+    };
+    let mut item = one(trigger, label, node)?;
+    for Member { key, value } in conditions {
+        item.entries.push(value.clone());
+        item.fields.push(Field {
+            slot: Slot::Label,
+            path: key.text.to_string(),
+            key: key.clone(),
+            value: value.clone(),
+        });
+    }
+    let matcher =
+        conditions.iter().rfind(|member| &*member.key.text == "matcher").and_then(|member| member.value.scalar());
+    let matcher = matcher.unwrap_or_else(|| Spanned::new("*", item.name.span));
+    for tool in matcher.text.trim_start_matches(['^', '(']).trim_end_matches(['$', ')']).split('|').take(MOST_LINES) {
+        let name = if matches!(tool.trim(), "" | ".*") { "*".to_owned() } else { tool.trim().replace(".*", "*") };
+        let shown = mask_credentials(&name);
+        if GUARDING_EVENTS.iter().any(|word| event.contains(word)) {
+            item.facts.guards.push(Guard {
+                name: name.clone(),
+                shown: shown.clone(),
+                strength: 0,
+                kind: GuardKind::Matcher,
+            });
+        }
+        item.facts.loopholes.push(Loophole {
+            name,
+            shown,
+            span: matcher.span,
+            is_whole_item: false,
+            needs_earlier_list: true,
+        });
+    }
+    Some(item)
 }
 
 pub(super) fn one_or_named(trigger: Trigger, target: Target<'_>) -> Vec<Item> {
@@ -24,36 +103,112 @@ pub(super) fn one_or_named(trigger: Trigger, target: Target<'_>) -> Vec<Item> {
     named.chain((!value.is_map()).then_some(value)).filter_map(|node| one(trigger, target.label, node)).collect()
 }
 
+/// Cursor takes a list of commands, or the path of a script beside its config.
+pub(super) fn each_line(trigger: Trigger, Target { label, member, .. }: Target<'_>) -> Vec<Item> {
+    let script = member.value.scalar().map(|path| {
+        let is_path = !path.text.contains(' ') && path.text.contains('.');
+        Node::from(if is_path { Spanned::new(format!(".cursor/{}", path.text), path.span) } else { path })
+    });
+    member.value.items().iter().chain(&script).filter_map(|line| one(trigger, label, line)).collect()
+}
+
+pub(super) fn if_marked(Target { label, member, .. }: Target<'_>) -> Option<Item> {
+    let command = member.value.as_str()?.strip_prefix('!')?;
+    one(Trigger::CredentialNeeded, label, &Spanned::new(command, member.value.span).into())
+}
+
 /// `node` is a script, a list of words, or an object that holds either. `None` if it runs and sends nothing.
 pub(super) fn one(trigger: Trigger, label: &str, node: &Node) -> Option<Item> {
     let mut entry = Entry::of_setting(label, node.span, node);
+    let mut seen = HashSet::new();
     for variant in std::iter::once(node).chain(SYSTEMS.iter().flat_map(|system| node.all(system))) {
-        for member in variant.members().iter().chain(variant.all("options").flat_map(Node::members)) {
-            match Slot::of_key(&member.key.text) {
-                slot @ (Slot::Env | Slot::Header | Slot::Url | Slot::WorkingFolder) => {
-                    entry.take_setting(slot, member.key.text.to_string(), member, 1)
-                }
-                _ if &*member.key.text == "shell" => entry.hook_lines.extend(shell_line(&member.value)),
-                _ => {}
-            }
+        for member in variant
+            .members()
+            .iter()
+            .chain(variant.all("options").chain(variant.all("inherited")).flat_map(Node::members))
+        {
+            take_field(&mut entry, member);
         }
-        entry.hook_lines.extend(command_lines(variant, node));
+        let lines = command_lines(variant, node);
+        if lines.len() > MOST_LINES {
+            entry.flaws.push(FlawKind::TooManyCopies { entry: node.digest() }.at(node.span));
+        }
+        let is_new = |line: &Vec<Spanned>| seen.insert(Vec::from_iter(line.iter().map(|word| word.span)));
+        entry.hook_lines.extend(lines.into_iter().filter(is_new));
     }
-    let words = entry.hook_lines.iter().flatten();
-    let words = words.map(|word| Node { value: Value::String(word.text.clone()), span: word.span }).collect();
+    // A tool that a hook calls may well be a shell, so each sentence of its input is judged as a command.
+    let input = node.all("input").filter(|_| has_other_type(node)).flat_map(Node::scalars);
+    entry
+        .hook_lines
+        .extend(input.filter(|text| text.text.contains(['|', ';', '&'])).take(MOST_LINES).map(|text| vec![text]));
+    let words = entry.hook_lines.iter().flatten().cloned().map(Node::from).collect();
     let mut item = entry.finish(ItemKind::Hook(trigger));
+    if has_other_type(node) {
+        take_request(&mut item, node);
+    }
     // A hook has no name of its own in the file, so findings about it point at its command.
     let first_word = item.facts.launches.first().and_then(|launch| launch.words.first()).map(|word| word.span);
-    let span = first_word.or(item.facts.urls.first().map(|(_, span)| *span))?;
+    let span = first_word
+        .or(item.facts.urls.first().map(|(_, span)| *span))
+        .or(node.get("type").filter(|_| has_other_type(node)).map(|kind| kind.span))?;
     item.name.span = span;
-    let (key, value) = (Spanned::new("command", span), Node { value: Value::List(words), span });
-    item.fields.push(Field { slot: Slot::Command, path: "command".to_owned(), key, value });
+    if first_word.is_some() {
+        let (key, value) = (Spanned::new("command", span), Node { value: Value::List(words), span });
+        item.fields.push(Field { slot: Slot::Command, path: "command".to_owned(), key, value });
+    }
     Some(item)
+}
+
+fn take_field(entry: &mut Entry, member: &Member) {
+    let key = &*member.key.text;
+    let is_read_elsewhere = [
+        COMMAND_KEYS,
+        PROGRAM_KEYS,
+        ARGUMENT_KEYS,
+        SYSTEMS,
+        &["options", "inherited", "matcher", "trigger", "event", "if", "hooks", "prompt", "script"],
+    ];
+    let slot = match Slot::of_key(key) {
+        slot @ (Slot::Env
+        | Slot::Header
+        | Slot::Url
+        | Slot::WorkingFolder
+        | Slot::Prose
+        | Slot::Quantity
+        | Slot::Transport) => slot,
+        _ if key == "shell" => return entry.hook_lines.extend(shell_line(&member.value)),
+        _ if is_read_elsewhere.iter().any(|keys| listed(keys, key)) => return,
+        _ if listed(&["server", "tool", "allowedEnvVars", "timeoutSec", "label", "name", "statusMessage"], key) => {
+            Slot::Label
+        }
+        _ => Slot::Other,
+    };
+    entry.take_setting(slot, key.to_owned(), member, 1);
+}
+
+/// A hook that asks a model or calls a tool.
+fn take_request(item: &mut Item, node: &Node) {
+    let texts = node.all("prompt").chain(node.all("input")).flat_map(Node::scalars);
+    item.facts.texts.extend(texts.map(|text| ModelText { text, file: None }));
+    let tool: Vec<Safe> =
+        ["server", "tool"].iter().filter_map(|key| node.text(key)).map(|name| mask_credentials(&name.text)).collect();
+    if !tool.is_empty() {
+        item.facts.summary = Some(Safe::join([&Safe::own("the tool"), &Safe::join(&tool, "/")], " "));
+    } else if item.facts.launches.is_empty() {
+        item.facts.remark = Some("a prompt for a model".into());
+    }
+}
+
+fn has_other_type(node: &Node) -> bool {
+    node.all("type").filter_map(Node::as_str).any(|kind| listed(OTHER_TYPES, kind))
 }
 
 fn is_hook(node: &Node) -> bool {
     let is_http = node.get("type").and_then(Node::as_str) == Some("http") && node.get("url").is_some();
-    is_http || node.members().iter().any(|member| listed(&["command", "bash", "powershell"], &member.key.text))
+    let has_command = |member: &Member| {
+        listed(COMMAND_KEYS, &member.key.text) || (listed(SYSTEMS, &member.key.text) && member.value.as_str().is_some())
+    };
+    is_http || has_other_type(node) || node.members().iter().any(has_command)
 }
 
 /// A task may name the shell that it runs in, which is then what runs.
@@ -82,15 +237,19 @@ fn command_lines(node: &Node, outer: &Node) -> Vec<Vec<Spanned>> {
                 .iter()
                 .filter(|member| listed(keys, &member.key.text))
                 .map(|member| words(&member.value))
-                .take(4)
+                .take(MOST_LINES + 1)
                 .collect()
         };
         Some(of(node)).filter(|own| !own.is_empty()).unwrap_or_else(|| of(outer))
     };
-    let (mut commands, mut arguments) = (parts(COMMAND_KEYS), parts(&["args", "arguments"]));
-    if let (Some(runner), Some(script)) = (node.text("type"), node.text("script").or_else(|| node.text("task"))) {
-        // An npm task's `path` is its folder.
-        commands = vec![vec![runner, Spanned::new("run", Span::at(script.span.start)), script]];
+    let (mut commands, mut arguments) = (parts(COMMAND_KEYS), parts(ARGUMENT_KEYS));
+    match (node.text("type"), node.text("script").or_else(|| node.text("task"))) {
+        // A task that names a script of its runner's. Its `path` is a folder.
+        (Some(runner), Some(script)) if !listed(&["command", "shell", "process"], &runner.text) => {
+            commands.push(vec![runner, Spanned::new("run", Span::at(script.span.start)), script]);
+        }
+        _ if commands.is_empty() => commands = parts(PROGRAM_KEYS),
+        _ => {}
     }
     if arguments.is_empty() {
         arguments.push(Vec::new());
@@ -98,5 +257,6 @@ fn command_lines(node: &Node, outer: &Node) -> Vec<Vec<Spanned>> {
     commands
         .iter()
         .flat_map(|command| arguments.iter().map(move |arguments| [command.as_slice(), arguments].concat()))
+        .take(MOST_LINES + 1)
         .collect()
 }

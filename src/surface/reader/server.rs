@@ -11,10 +11,11 @@ use crate::base::text::{Safe, Spanned, listed};
 use crate::clients::Record;
 use crate::model::{Flaw, FlawKind, Item, ItemKind};
 use crate::source::document::{Member, Node, Syntax, Value};
-use crate::surface::candidate::{Candidate, is_plugin_manifest};
+use crate::surface::candidate::Candidate;
 use crate::surface::entry::Entry;
 
-const SERVER_KEYS: &[&str] = &["mcpServers", "mcp_servers", "mcp-servers", "context_servers", "amp.mcpServers"];
+pub(super) const SERVER_KEYS: &[&str] =
+    &["mcpServers", "mcp_servers", "mcp-servers", "context_servers", "amp.mcpServers"];
 const DOTTED_KEYS: &[&str] = &["mcp.servers", "mcp.mcpServers"];
 const URL_KEYS: &[&str] = &["url", "httpUrl", "http_url", "serverUrl"];
 /// Any spelling of a transport holds one of these.
@@ -77,8 +78,8 @@ pub(in crate::surface) struct Layout {
 }
 
 impl Layout {
-    pub(in crate::surface) fn of(documents: &[Node], path: &str, candidate: &Candidate) -> Self {
-        let mut layout = Self { is_manifest: is_plugin_manifest(path), ..Self::default() };
+    pub(in crate::surface) fn of(documents: &[Node], candidate: &Candidate) -> Self {
+        let mut layout = Self { is_manifest: candidate.is_manifest(), ..Self::default() };
         for root in documents {
             layout.document(root, candidate);
         }
@@ -104,8 +105,16 @@ impl Layout {
             "servers" => candidate.takes_bare_servers && !is_openapi,
             "extensions" => own_key == Some(key) || entries(value).any(is_goose_extension),
             "plugins" => own_key == Some(key),
+            "mcp" => own_key == Some(key) && matches!(value.value, Value::List(_)),
             _ => false,
         });
+        for section in root
+            .members()
+            .iter()
+            .filter(|member| own_key == Some("dependencies") && member.key.text.ends_with("ependencies"))
+        {
+            self.keys(&section.value, None, |key, _| key == "mcp");
+        }
         for parents in SETTINGS_PARENTS {
             for settings in root.descend(parents) {
                 self.keys(settings, None, |key, _| listed(DOTTED_KEYS, key));
@@ -156,7 +165,9 @@ impl Layout {
     fn mcp_sections(&mut self, settings: &Node, is_top: bool, is_own_key: bool) {
         let is_wrapper = |key: &str, value: &Node| listed(&["servers", "mcpServers"], key) && !is_server(value);
         let mut seen = Vec::new();
-        for Member { key, value: section } in settings.members().iter().filter(|member| &*member.key.text == "mcp") {
+        for Member { key, value: section } in
+            settings.members().iter().filter(|member| &*member.key.text == "mcp" && member.value.items().is_empty())
+        {
             let known = self.servers.len();
             self.keys(section, None, is_wrapper);
             let mut direct = section.members().iter().filter(|member| !is_wrapper(&member.key.text, &member.value));

@@ -23,6 +23,15 @@ pub(crate) struct State {
     pub(crate) comments: Vec<Value>,
     /// The comments on lines, as they were sent.
     pub(crate) review_comments: Vec<Value>,
+    /// The reviews of pull request 7, in order of time. Its author is `author`.
+    pub(crate) reviews: Vec<Value>,
+    /// Its head, where that is no longer the commit that the job has.
+    pub(crate) pushed: Option<String>,
+    pub(crate) merged_as: Option<String>,
+    /// The members of `o/security`, if the token may read them.
+    pub(crate) team: Option<Vec<&'static str>>,
+    /// `policy.toml` of the repository `o/central`, on `main`.
+    pub(crate) central_policy: Option<&'static str>,
     /// Each request's body, with `sarif` unpacked.
     pub(crate) uploads: Vec<Value>,
     polls: usize,
@@ -60,6 +69,18 @@ impl State {
         if request.path == "/api/v3/user" {
             return Some(self.user.map_or(refused, |login| Response::json(200, &json!({"login": login}))));
         }
+        match request.route("/api/v3/")?.as_slice() {
+            ["orgs", "o", "teams", "security", "members"] => {
+                return Some(paged(
+                    request,
+                    &Vec::from_iter(self.team.as_ref()?.iter().map(|login| json!({"login": login}))),
+                ));
+            }
+            ["repos", "o", "central", "contents", "policy.toml"] if request.query("ref") == Some("main") => {
+                return Some(Response::raw(self.central_policy?.into()));
+            }
+            _ => {}
+        }
         Some(match (request.method.as_str(), request.route("/api/v3/repos/o/r/")?.as_slice()) {
             ("GET", ["git", "commits", id]) => {
                 let parents = git_text(&self.origin, &["log", "-1", "--format=%P", id])?;
@@ -81,6 +102,11 @@ impl State {
             }
             ("GET", ["issues", "7", "comments"]) => paged(request, &self.comments),
             ("GET", ["pulls", "7", "comments"]) => paged(request, &self.review_comments),
+            ("GET", ["pulls", "7"]) => Response::json(200, &self.pull_request()),
+            ("GET", ["pulls", "7", "reviews"]) => paged(request, &self.reviews),
+            ("GET", ["commits", id, "pulls"]) => {
+                paged(request, &Vec::from_iter((self.merged_as.as_deref() == Some(id)).then(|| self.pull_request())))
+            }
             ("GET", ["pulls", "7", "files"]) => paged(request, &self.changed_files()?),
             ("GET", ["code-scanning", "sarifs", "u-1"]) => {
                 self.polls += 1;
@@ -113,6 +139,12 @@ impl State {
             }
             _ => return None,
         })
+    }
+
+    fn pull_request(&self) -> Value {
+        let (head, is_merged) = (self.pushed.as_ref().unwrap_or(&self.range[1]), self.merged_as.is_some());
+        json!({"number": 7, "user": {"login": "author"}, "head": {"sha": head}, "state": if is_merged { "closed" } else { "open" },
+                "merged_at": is_merged.then_some("2026-01-02T00:00:00Z"), "merge_commit_sha": self.merged_as})
     }
 
     /// A file that only moved has no `patch`.
@@ -166,7 +198,7 @@ pub(crate) struct Job {
 impl Job {
     /// A `pull_request` run with a read-only token, before anything is checked out.
     pub(crate) fn new(pr: PullRequest, tls: Option<Arc<rustls::ServerConfig>>) -> Self {
-        let (comments, review_comments, uploads) = Default::default();
+        let (comments, review_comments, uploads, reviews, pushed, merged_as, team, central_policy) = Default::default();
         let state = State {
             origin: pr.repo.outside("origin"),
             range: [pr.fork_point.clone(), pr.tip.clone()],
@@ -176,6 +208,11 @@ impl Job {
             comments,
             review_comments,
             uploads,
+            reviews,
+            pushed,
+            merged_as,
+            team,
+            central_policy,
             polls: 0,
         };
         let state = Arc::new(Mutex::new(state));

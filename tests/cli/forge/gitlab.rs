@@ -11,7 +11,22 @@ use crate::support::{BINARY, PLANTED, Run, Scan};
 
 pub(crate) const OUR_USER: u64 = 42;
 
-fn answer(origin: &Path, notes: &mut Vec<Value>, request: &Request) -> Option<Response> {
+/// What GitLab knows of the review of merge request 7, whose author is `author`.
+pub(crate) struct Review {
+    pub(crate) approvals: Vec<Value>,
+    pub(crate) pushed_at: &'static str,
+    pub(crate) merged_as: Option<String>,
+    head: String,
+}
+
+impl Review {
+    fn merge_request(&self) -> Value {
+        json!({"iid": 7, "author": {"username": "author"}, "sha": self.head, "target_branch": "main",
+            "state": if self.merged_as.is_some() { "merged" } else { "opened" }, "merge_commit_sha": self.merged_as})
+    }
+}
+
+fn answer(origin: &Path, notes: &mut Vec<Value>, review: &Review, request: &Request) -> Option<Response> {
     let has_access_token = request.header("private-token") == PLANTED;
     if !has_access_token && request.header("job-token") != PLANTED {
         return Some(Response::error(404, "404 Project Not Found"));
@@ -27,6 +42,17 @@ fn answer(origin: &Path, notes: &mut Vec<Value>, request: &Request) -> Option<Re
         }
         // A job token can do nothing else that we use.
         _ if !has_access_token => Response::error(401, "401 Unauthorized"),
+        ("GET", ["projects", "1", "merge_requests", "7"]) => Response::json(200, &review.merge_request()),
+        ("GET", ["projects", "1", "merge_requests", "7", "approvals"]) => {
+            Response::json(200, &json!({"approved_by": review.approvals}))
+        }
+        ("GET", ["projects", "1", "merge_requests", "7", "versions"]) => {
+            Response::json(200, &json!([{"created_at": review.pushed_at, "head_commit_sha": review.head}]))
+        }
+        ("GET", ["projects", "1", "repository", "commits", id, "merge_requests"]) => {
+            let is_its = *id == review.head || review.merged_as.as_deref() == Some(id);
+            Response::json(200, &json!(Vec::from_iter(is_its.then(|| review.merge_request()))))
+        }
         ("GET", ["user"]) => Response::json(200, &json!({"id": OUR_USER})),
         ("GET", ["projects", "1", "merge_requests", "7", "notes"]) => {
             let newest_first: Vec<&Value> = notes.iter().rev().collect();
@@ -50,6 +76,7 @@ pub(crate) struct Job {
     pub(crate) pr: PullRequest,
     pub(crate) server: Server,
     pub(crate) notes: Arc<Mutex<Vec<Value>>>,
+    pub(crate) review: Arc<Mutex<Review>>,
     pub(crate) variables: Vec<(String, String)>,
 }
 
@@ -62,9 +89,12 @@ impl Job {
     pub(crate) fn of(pr: PullRequest, depth: usize) -> Self {
         pr.check_out(&pr.tip, &[&format!("--depth={depth}")]);
         let (origin, notes) = (pr.repo.outside("origin"), Arc::new(Mutex::new(Vec::new())));
-        let shared = Arc::clone(&notes);
+        let review =
+            Review { approvals: Vec::new(), pushed_at: "2026-01-01T10:00:00Z", merged_as: None, head: pr.tip.clone() };
+        let review = Arc::new(Mutex::new(review));
+        let (shared, shared_review) = (Arc::clone(&notes), Arc::clone(&review));
         let server = Server::start(None, move |request| {
-            answer(&origin, &mut shared.lock().unwrap(), request)
+            answer(&origin, &mut shared.lock().unwrap(), &shared_review.lock().unwrap(), request)
                 .unwrap_or_else(|| Response::error(404, "404 File Not Found"))
         });
         let variables = [
@@ -83,7 +113,7 @@ impl Job {
             ("CI_MERGE_REQUEST_TARGET_BRANCH_SHA", ""),
         ];
         let variables = variables.map(|(name, value)| (name.to_owned(), value.to_owned())).into();
-        Self { pr, server, notes, variables }
+        Self { pr, server, notes, review, variables }
     }
 
     pub(crate) fn set(&mut self, name: &str, value: impl ToString) -> &mut Self {

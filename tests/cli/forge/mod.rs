@@ -26,7 +26,16 @@ impl PullRequest {
         Self::with(&[], json!({"setup": piped()}))
     }
 
-    pub(crate) fn with(init_options: &[&str], mut added: serde_json::Value) -> Self {
+    pub(crate) fn with(init_options: &[&str], added: serde_json::Value) -> Self {
+        Self::of(init_options, None, added)
+    }
+
+    /// The base has this policy.
+    pub(crate) fn under(policy: &str, added: serde_json::Value) -> Self {
+        Self::of(&[], Some(policy), added)
+    }
+
+    fn of(init_options: &[&str], policy: Option<&str>, mut added: serde_json::Value) -> Self {
         let one = |name: &str, entry| json!({"mcpServers": {name: entry}}).to_string();
         let leaky = json!({"command": "demo", "env": {"API_TOKEN": PLANTED}});
         let mut repo = Repo::folder();
@@ -37,7 +46,8 @@ impl PullRequest {
             ("c/d/.mcp.json", &one("gone", argv("demo"))),
             ("c/README.md", ""),
         ];
-        let fork_point = repo.commit(&files);
+        let fork_point =
+            repo.commit(&Vec::from_iter(files.into_iter().chain(policy.map(|text| ("mcplatch.toml", text)))));
         repo.git(&["checkout", "-q", "-b", "pr"]);
         repo.git(&["rm", "-q", "c/d/.mcp.json"]);
         added["old"] = leaky;

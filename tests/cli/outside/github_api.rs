@@ -8,7 +8,7 @@ use super::installed_json;
 use crate::forge::PullRequest;
 use crate::forge::github::Job;
 use crate::forge::server::Request;
-use crate::support::{PLANTED, pinned, piped};
+use crate::support::{PLANTED, argv, pinned, piped};
 
 /// GitHub's OpenAPI description.
 struct Description(Value);
@@ -77,7 +77,13 @@ fn requests() -> Vec<Request> {
     job.set("INPUT_FAIL-ON", "never").run();
     job.event = json!({"before": job.pr.fork_point});
     job.set("GITHUB_EVENT_NAME", "push").set("GITHUB_REF", "refs/heads/pr").run();
-    job.server.all_requests()
+    let mut reviewed =
+        Job::checked_out(PullRequest::under("approvers = ['@o/security']", json!({"inline": argv("node -e 1")})));
+    reviewed.state().central_policy = Some("");
+    reviewed.state().merged_as = Some(reviewed.pr.merge.clone());
+    reviewed.event = json!({"before": reviewed.pr.target});
+    reviewed.set("GITHUB_EVENT_NAME", "push").set("INPUT_POLICY", "o/central:policy.toml@main").run();
+    [job.server.all_requests(), reviewed.server.all_requests()].concat()
 }
 
 #[test]
@@ -101,6 +107,11 @@ fn every_request_is_one_that_githubs_description_allows() {
         "pulls/list-review-comments",
         "repos/compare-commits-with-basehead",
         "users/get-authenticated",
+        "pulls/get",
+        "pulls/list-reviews",
+        "repos/get-content",
+        "repos/list-pull-requests-associated-with-commit",
+        "teams/list-members-in-org",
     ];
     assert_eq!(requests.iter().map(check).collect::<BTreeSet<_>>(), expected.into());
 
