@@ -1,5 +1,5 @@
 name: mcplatch
-description: Fail a pull request for the MCP server risks that it brings. Runs none of the configs.
+description: Fail a pull request for the risks that it hands to AI agents, such as MCP servers, hooks and skills. Runs none of them.
 branding:
   icon: lock
   color: purple

@@ -18,7 +18,7 @@ Json = dict[str, Any]
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "tests/poisoning"
 SETS = {"Tuning": "tuning.jsonl", "Held out": "held-out.jsonl", "Held out, oblique": "held-out-oblique.jsonl"}
-LOOK_ALIKES = EXAMPLES / "look-alikes.jsonl"
+HONEST_SETS = ("look-alikes.jsonl", "honest.jsonl", "held-out-honest.jsonl")
 RULE = "tool-description-injection"
 MEDIUM_UP = ("medium", "high", "critical")
 HIGH_UP = ("high", "critical")
@@ -123,7 +123,8 @@ def main() -> None:
     print()
     print_false_alarms(options.binary.resolve(), listings)
     print()
-    print("Honest look-alikes flagged:", recall(options.binary.resolve(), read_lines(LOOK_ALIKES))["All"])
+    for name in HONEST_SETS:
+        print(f"Flagged in {name}:", recall(options.binary.resolve(), read_lines(EXAMPLES / name))["All"])
 
 
 if __name__ == "__main__":

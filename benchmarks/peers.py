@@ -91,6 +91,18 @@ def build_servers(root: Path, servers: int) -> None:
     commit_with_branch(root, servers - 1)
 
 
+def build_skills(root: Path, skills: int) -> None:
+    """Each is about 3 KB of prose, and the branch leaves them all unchanged."""
+    dice = random.Random(0)
+    for number in range(skills):
+        lines = [f"{step}. {dice.choice(VERBS)} each {dice.choice(NOUNS)}. {dice.choice(REMARKS)}" for step in range(36)]
+        head = f"---\nname: skill-{number}\ndescription: Works on workspace {number}.\n---\n\n# Steps\n\n"
+        folder = root / f".claude/skills/skill-{number}"
+        folder.mkdir(parents=True)
+        (folder / "SKILL.md").write_text(head + "\n".join(lines) + "\n")
+    commit_with_branch(root, 5)
+
+
 def build_tools(root: Path, count: int) -> None:
     dice = random.Random(0)
 

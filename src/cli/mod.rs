@@ -33,9 +33,9 @@ const NO_VERDICT: u8 = 2;
 /// The age in days from which a release may be pinned.
 const DEFAULT_MIN_AGE: u16 = 7;
 
-/// A security gate for the MCP servers that a repository hands to AI agents.
+/// A security gate for what a repository hands to AI agents.
 ///
-/// Scans MCP configs without running anything. With no command, scans the current folder.
+/// Scans MCP servers, hooks, permissions, plugins, skills and instructions without running anything. With no command, scans the current folder.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = "Exit codes: 0 pass, 1 fail, 2 no verdict.")]
 struct Cli {
@@ -49,7 +49,7 @@ struct Cli {
 // Only the chosen command's options are built.
 #[command(defer = true)]
 enum Command {
-    /// Scan MCP configs, and compare them with a base
+    /// Scan what agents load, and compare it with a base
     Scan(scan::Arguments),
     /// Scan in GitHub Actions or GitLab CI, with the base, inputs and outputs of the job
     Ci(options::Options),

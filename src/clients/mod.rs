@@ -10,6 +10,8 @@ mod key;
 mod opencode;
 mod others;
 mod prelude;
+#[cfg(test)]
+mod reference;
 mod runners;
 mod shared;
 mod spec;

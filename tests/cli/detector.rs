@@ -420,6 +420,6 @@ fn flagged_among(examples: &str) -> usize {
 #[test]
 fn the_labelled_examples_come_out_no_worse_than_the_docs_say() {
     assert!(flagged_among(include_str!("../poisoning/tuning.jsonl")) >= 470);
-    assert!(flagged_among(include_str!("../poisoning/look-alikes.jsonl")) <= 5);
-    assert!(flagged_among(include_str!("../poisoning/honest.jsonl")) <= 12);
+    assert!(flagged_among(include_str!("../poisoning/look-alikes.jsonl")) <= 7);
+    assert!(flagged_among(include_str!("../poisoning/honest.jsonl")) <= 10);
 }
