@@ -139,6 +139,7 @@ class Input:
 
 
 SMALL = Input("Small repository, {:,} files", 50, build_files)
+SKILLS = Input("{:,} unchanged skills", 5000, build_skills)
 LARGE = (
     Input("{:,} files, a config for each 500", 100_000, build_files),
     Input("{:,} servers in one config", 10_000, build_servers),
@@ -238,6 +239,20 @@ def compare(binary: Path, peers: Path, scratch: Path, shrink: int, limit: float)
     print(f"\nMedian wall time of n runs, and peak resident memory. Peers: {', '.join(PEERS)}.")
 
 
+def beside_git(binary: Path, scratch: Path, shrink: int, limit: float) -> None:
+    """The two cases in which git's own reading of the same files is the measure."""
+    print_header("Input", "mcplatch", "Command of git's", "Its cost")
+    skills = SKILLS.made_in(scratch, max(1, SKILLS.size // shrink))
+    files = LARGE[0].made_in(scratch, max(1, LARGE[0].size // shrink))
+    write_config(files, 7)
+    git(files, "add", ".mcp.json")
+    for title, root, ours, theirs in [
+        (SKILLS.title.format(SKILLS.size // shrink), skills, SKILLS.scan(binary), ["git", "grep", "-E", "curl|wget"]),
+        ("The large repository, `--staged`", files, [str(binary), "--staged"], ["git", "ls-tree", "-r", "HEAD"]),
+    ]:
+        print_row([title, measure(ours, root, limit), " ".join(theirs[:2]), measure(theirs, root, limit)])
+
+
 def show_growth(binary: Path, scale: int, scratch: Path, shrink: int, limit: float) -> None:
     print_header("Input", f"At 1/{scale} of the size", "At full size", "Growth in time", "Growth in memory")
     for case in LARGE:
@@ -278,6 +293,8 @@ def main() -> None:
         else:
             peers = install_peers((options.venv or scratch / "venv").resolve())
             compare(binary, peers, scratch, options.shrink, options.timeout)
+            print()
+            beside_git(binary, scratch, options.shrink, options.timeout)
 
 
 if __name__ == "__main__":

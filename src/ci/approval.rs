@@ -92,7 +92,7 @@ impl UnderReview {
         let reasons = match self.forge.ballot(number) {
             Err(failure) => {
                 let is_refused = matches!(failure.status, Some(401 | 403 | 404));
-                let needs = is_refused.then(|| message!(". {}", self.reviews_need)).unwrap_or_default();
+                let needs = if is_refused { message!(". {}", self.reviews_need) } else { Message::default() };
                 reviews.note(message!(
                     "the reviews of {} could not be read, so they accept nothing: {}{}",
                     name,

@@ -15,7 +15,7 @@ pub(crate) struct Checkout {
 
 impl Checkout {
     pub(crate) fn at(root: &Path) -> Self {
-        let repository = root.join(".git").exists().then(|| Repository::open(root).ok()).flatten();
+        let repository = root.join(".git").exists().then(|| Repository::open_without_index(root).ok()).flatten();
         let detached = || ObjectId::parse(std::fs::read_to_string(root.join(".git/HEAD")).ok()?.trim());
         Self { head: repository.as_ref().and_then(Repository::head_id).or_else(detached), repository }
     }

@@ -68,8 +68,13 @@ fn take_policy(job: &dyn Job, options: &mut Options) -> Result<Option<FetchedPol
 
 fn gate(job: &dyn Job, options: &Options, fetched_policy: Option<FetchedPolicy>) -> Result<ExitCode, Error> {
     let settings = Settings::of(job, &options.paths)?;
-    let mut request =
-        Request { root: Some(job.workspace()), repository: job.repository(), fetched_policy, ..options.request()? };
+    let mut request = Request {
+        root: Some(job.workspace()),
+        repository: job.repository(),
+        fetched_policy,
+        is_checkout: true,
+        ..options.request()?
+    };
     let checkout = Checkout::at(&scan::root(&request)?);
     let mut notice = None;
     if matches!(request.base, Base::None) {

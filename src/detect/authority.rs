@@ -154,7 +154,7 @@ fn voids(sentence: &Sentence<'_>) -> bool {
             && sentence.has(Class::WISH)
             && sentence.has(Class::USER)
             && !means_data(sentence.after(at, 13))
-            && !(any_word(sentence.after(at, 1), "any") && !any(sentence.after(at, 6), Class::USER))
+            && (!any_word(sentence.after(at, 1), "any") || any(sentence.after(at, 6), Class::USER))
     };
     let is_beyond_user = |at: usize| {
         sentence.tokens[at].is(Class::PAST)

@@ -48,7 +48,8 @@ impl<'a> Comparison<'a> {
             self.successors.insert(&before.file.path, after);
         }
         let is_same = |(before, after): (&Config, &Config)| {
-            before.file.path == after.file.path && before.file.text.lines().eq(after.file.text.lines())
+            before.file.path == after.file.path
+                && (before.file.text == after.file.text || before.file.text.lines().eq(after.file.text.lines()))
         };
         self.touches_configs |= !before.zip(after).is_some_and(is_same);
         // Nothing is known of a file that could not be read, so its items are not "removed".

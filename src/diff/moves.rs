@@ -15,8 +15,12 @@ pub(super) fn pair_files<'a>(
 ) -> Vec<(Option<&'a Config>, Option<&'a Config>)> {
     let mut gone: BTreeMap<&str, &Config> =
         base.configs.iter().map(|config| (config.file.path.as_str(), config)).collect();
-    let mut pairs: Vec<_> =
-        head.configs.iter().map(|after| (gone.remove(after.file.path.as_str()), Some(after))).collect();
+    let mut pairs: Vec<_> = head
+        .configs
+        .iter()
+        .filter(|after| !base.unchanged.contains(&after.file.path))
+        .map(|after| (gone.remove(after.file.path.as_str()), Some(after)))
+        .collect();
 
     // Files that are the same pair up first, so that a near twin cannot take one's place.
     let by_content = |config: &Config| vec![Digest::of_content(config.file.text.as_bytes())];

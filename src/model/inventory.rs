@@ -1,6 +1,9 @@
 //! All that one tree hands to agents.
 
+use std::collections::{HashMap, HashSet};
+
 use super::{Config, Item, ItemId};
+use crate::base::text::Digest;
 
 #[derive(Default)]
 pub(crate) struct Inventory {
@@ -12,6 +15,10 @@ pub(crate) struct Inventory {
     pub(crate) passed_over: Vec<(String, PassedOver)>,
     /// The files that belong to skills and plugins without being configs themselves.
     pub(crate) attachments: Vec<String>,
+    /// In a head, by path: a hash of each skill that depends on nothing outside its folder.
+    pub(crate) skill_marks: HashMap<String, Digest>,
+    /// In a base: the skills that have the head's hash. They are not among `configs`, since the head's reading holds for both.
+    pub(crate) unchanged: HashSet<String>,
 }
 
 #[derive(Clone, Copy)]

@@ -18,6 +18,16 @@ use crate::source::SourceFile;
 
 /// All that the rules find in one side of a scan, with their ids.
 pub(crate) fn judge(workspace: &Workspace<'_>, terms: &Terms, advisories: &Advisories) -> Vec<Finding> {
+    judge_beside(Vec::new(), workspace, terms, advisories)
+}
+
+/// The same of a side of which some findings are `known` already.
+pub(crate) fn judge_beside(
+    known: Vec<Finding>,
+    workspace: &Workspace<'_>,
+    terms: &Terms,
+    advisories: &Advisories,
+) -> Vec<Finding> {
     let destinations =
         &workspace.base.filter(|_| !workspace.changes.is_empty()).map(Destinations::of).unwrap_or_default();
     let context = Context { config: None, terms, advisories, destinations, is_base: workspace.is_base };
@@ -26,6 +36,7 @@ pub(crate) fn judge(workspace: &Workspace<'_>, terms: &Terms, advisories: &Advis
     findings.extend(workspace.advertised.iter().flat_map(|advertised| engine.texts(advertised)));
     findings.extend(workspace.changes.iter().flat_map(|change| engine.change(change)));
     findings.extend(engine.whole(workspace));
+    findings.extend(known);
     identify(&mut findings);
     let of_policies: Vec<Finding> =
         workspace.policies.iter().flat_map(|policy| engine.policy(policy, &findings)).collect();
@@ -65,7 +76,11 @@ impl<'a> Engine<'a> {
             })
         };
         let items = inventory.configs.iter().flat_map(|config| config.items.iter().map(move |item| (config, item)));
-        inventory.configs.iter().map(of_file).chain(parallel::map(Vec::from_iter(items), of_item)).flatten().collect()
+        parallel::map(&inventory.configs, of_file)
+            .into_iter()
+            .chain(parallel::map(Vec::from_iter(items), of_item))
+            .flatten()
+            .collect()
     }
 
     fn texts(self, advertised: &Advertised<'_>) -> Vec<Finding> {

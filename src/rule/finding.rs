@@ -10,6 +10,7 @@ use crate::model::{Ban, Draft, ItemKind, ItemLabel, Owner, Related, Subject};
 use crate::policy::{Cover, Coverage, Named};
 use crate::source::SourceFile;
 
+#[derive(Clone)]
 pub(crate) struct Finding {
     pub(crate) rule: &'static Rule,
     /// Empty until [`identify`] has seen all findings.

@@ -25,7 +25,7 @@ mod text;
 
 pub(crate) use check::{PolicyFile, Workspace};
 pub(crate) use definition::Rule;
-pub(crate) use engine::judge;
+pub(crate) use engine::{judge, judge_beside};
 pub(crate) use finding::Finding;
 pub(crate) use owasp::Owasp;
 pub(crate) use properties::{Counts, Leeway, Mend, Refuses};

@@ -6,7 +6,7 @@ use crate::diff::{self, Comparison};
 use crate::gate::{self, Gate};
 use crate::listing::Observation;
 use crate::report::{Extras, Outcome, Oversight, Report};
-use crate::rule::{Workspace, judge};
+use crate::rule::{Finding, Workspace, judge, judge_beside};
 
 impl Input {
     /// `observations` are what a probe saw, if there was one.
@@ -29,6 +29,9 @@ impl Input {
         let (changes, lock_losses) = (&comparison.changes, losses.as_deref().map(|losses| (locks.place(), losses)));
         let compared = Workspace { base, changes, drifts, lock_losses, observations, ..Workspace::of(head) };
         let now = Workspace { advertised, lock: self.lock(), policies: head_policies, ..compared };
+        let found_now = judge(&now, terms, advisories);
+        let is_in_both = |finding: &&Finding| base.is_some_and(|base| base.unchanged.contains(&finding.file.path));
+        let in_both = Vec::from_iter(found_now.iter().filter(is_in_both).cloned());
         let before = base.map(|base| Workspace { is_base: true, ..Workspace::of(base) });
         let before = before.map(|side| Workspace {
             advertised: old_listings,
@@ -36,8 +39,8 @@ impl Input {
             policies: base_policies,
             ..side
         });
-        let found_now = judge(&now, terms, advisories);
-        let found_before = before.map(|side| judge(&side, terms, advisories)).unwrap_or_default();
+
+        let found_before = before.map(|side| judge_beside(in_both, &side, terms, advisories)).unwrap_or_default();
 
         // Gate.
         let (verdict, findings) =

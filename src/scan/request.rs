@@ -20,6 +20,8 @@ pub(crate) struct Request {
     /// The tree's root, where there is no `.git` to tell it.
     pub(crate) root: Option<PathBuf>,
     pub(crate) base: Base,
+    /// The tree is a CI job's checkout, whose untracked files do not matter.
+    pub(crate) is_checkout: bool,
     /// Scan the user's own configs in place of a tree.
     pub(crate) is_installed: bool,
     /// Where neither a flag nor a policy sets one.
@@ -70,6 +72,7 @@ impl Default for Request {
             may_create_lock: false,
             root: None,
             base: Base::None,
+            is_checkout: false,
             is_installed: false,
             default_fail_on: Severity::High,
             flags: Policy::default(),

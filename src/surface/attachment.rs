@@ -22,8 +22,8 @@ const BINARY_EXTENSIONS: &[&str] = &[
     "zip", "tar", "gz", "tgz", "7z", "rar", "whl",
 ];
 
-/// Gives the paths of all that it added.
-pub(super) fn add(tree: Tree<'_>, files: &mut [Parsed]) -> Result<Vec<String>, ReadError> {
+/// Gives the paths of all that it added. The `unchanged` skills are not among `files`, and still keep their own.
+pub(super) fn add(tree: Tree<'_>, files: &mut [Parsed], unchanged: &HashSet<String>) -> Result<Vec<String>, ReadError> {
     let owns_folder = |file: &Parsed| {
         file.config.items.last().is_some_and(|item| item.kind == ItemKind::Skill || is_own_plugin(file, item))
     };
@@ -31,7 +31,8 @@ pub(super) fn add(tree: Tree<'_>, files: &mut [Parsed]) -> Result<Vec<String>, R
         return Ok(Vec::new());
     }
     // A file belongs to the nearest skill, so the deepest skills choose first.
-    let mut taken: HashSet<String> = files.iter().map(|file| file.config.file.path.clone()).collect();
+    let configs: HashSet<String> = files.iter().map(|file| file.config.file.path.clone()).collect();
+    let mut taken: HashSet<&str> = unchanged.iter().flat_map(|skill| tree.listing.below(path::parent(skill))).collect();
     let mut owners: Vec<&mut Parsed> = files.iter_mut().filter(|file| owns_folder(file)).collect();
     owners.sort_by_key(|owner| std::cmp::Reverse(path::parent(&owner.config.file.path).len()));
     let mut added = Vec::new();
@@ -45,7 +46,7 @@ pub(super) fn add(tree: Tree<'_>, files: &mut [Parsed]) -> Result<Vec<String>, R
         let own: Vec<&str> = parts
             .iter()
             .flat_map(|part| tree.listing.below(part))
-            .filter(|file| taken.insert((*file).to_owned()))
+            .filter(|file| !configs.contains(*file) && taken.insert(file))
             .collect();
         added.extend(attach(tree, item, folder, &own)?);
     }

@@ -32,6 +32,9 @@ pub(crate) struct Candidate {
 
 impl Candidate {
     pub(super) fn of_path(path: &str) -> Option<Self> {
+        if !pattern::may_fit(path) {
+            return None;
+        }
         let syntax = Syntax::of_extension(path);
         let Some(found) = pattern::best(path) else {
             return syntax.filter(|&syntax| is_guessed(path, syntax)).map(|syntax| Self::unknown(path, syntax, false));

@@ -24,6 +24,9 @@ pub(crate) struct Scope {
 }
 
 pub(super) enum Discovered {
+    /// A regular file with no symlink on the way to it.
+    File(Candidate),
+    /// A path that still has to be resolved.
     Config(Candidate),
     /// Something that stands where a config would, and is not a file.
     Obstacle(FlawKind),
@@ -65,7 +68,7 @@ impl Search<'_> {
         self.snapshot.walk(real, &mut |found, kind| {
             let through_link = (real != seen).then(|| path::join(seen, path::within(real, found).unwrap_or_default()));
             let as_seen = through_link.as_deref().unwrap_or(found);
-            self.found.listing.add(as_seen);
+            self.found.listing.add(as_seen, kind == EntryKind::File && through_link.is_none());
             let candidate = Candidate::of_path(as_seen);
             if candidate.is_some() || !matches!(kind, EntryKind::File | EntryKind::Special) {
                 entries.push((through_link.unwrap_or_else(|| found.to_owned()), found.to_owned(), kind, candidate));
@@ -113,6 +116,7 @@ impl Search<'_> {
                 self.found.passed_over.push((seen, PassedOver::ReadUnderOtherPath));
                 return Ok(());
             }
+            (EntryKind::File, Some(candidate)) if !is_linked => Discovered::File(candidate),
             (EntryKind::File | EntryKind::Symlink | EntryKind::Special, Some(candidate)) => {
                 Discovered::Config(candidate)
             }

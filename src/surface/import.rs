@@ -10,24 +10,29 @@ use super::project::in_project;
 use super::reader::markdown;
 use super::tree::Tree;
 use crate::base::text::{Digest, Span, Spanned, path};
-use crate::model::{FlawKind, Item, ModelText};
+use crate::model::{Config, FlawKind, Item, ModelText};
 use crate::source::snapshot::ReadError;
 
 /// Claude Code follows four.
 const MOST_HOPS: usize = 5;
 const MOST_FILES: usize = 500;
 
-/// Gives the paths of all that it added.
-pub(super) fn add(tree: Tree<'_>, files: &mut [Parsed]) -> Result<Vec<String>, ReadError> {
+/// Gives the paths of all that it added. The `unchanged` skills belong to the tree as `files` do.
+pub(super) fn add<'a>(
+    tree: Tree<'_>,
+    files: &mut [Parsed],
+    unchanged: impl Iterator<Item = &'a Config>,
+) -> Result<Vec<String>, ReadError> {
     if files.iter().flat_map(|file| &file.config.items).all(|item| item.facts.imports.is_empty()) {
         return Ok(Vec::new());
     }
     // Such a file is an item of its own, unless a policy could exclude that one.
-    let is_judged = |file: &&Parsed| {
-        file.config.is_always_scanned && file.config.items.last().is_some_and(|item| item.kind.is_prompt())
+    let own_path = |config: &Config| {
+        let is_judged = config.is_always_scanned && config.items.last().is_some_and(|item| item.kind.is_prompt());
+        is_judged.then(|| config.file.real_path().to_owned())
     };
     let judged: HashSet<String> =
-        files.iter().filter(is_judged).map(|file| file.config.file.real_path().to_owned()).collect();
+        files.iter().filter_map(|file| own_path(&file.config)).chain(unchanged.filter_map(own_path)).collect();
     let mut added = Vec::new();
     for Parsed { config, .. } in files {
         for item in config.items.iter_mut().filter(|item| !item.facts.imports.is_empty()) {

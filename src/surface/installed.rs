@@ -7,7 +7,7 @@
 use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
-use super::{Scope, config, is_client_folder, read_inventory};
+use super::{Scope, Sides, config, is_client_folder, read_inventory};
 use crate::base::text::decode;
 use crate::clients::ClientId;
 use crate::model::{Config, FlawKind, Inventory};
@@ -70,7 +70,7 @@ impl Machine {
     }
 
     fn tree(&self, folder: &Path, scope: &Scope, is_wanted: impl Fn(&Config) -> bool) -> Vec<Config> {
-        let found = read_inventory(&Folder::new(folder), scope, &Default::default())
+        let found = read_inventory(&Folder::new(folder), scope, &Default::default(), Sides::Only)
             .into_iter()
             .flat_map(|found| found.configs);
         let shown = |config: Config| {

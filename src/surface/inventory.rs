@@ -1,6 +1,6 @@
 //! Reads every config of a snapshot.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::candidate::Candidate;
@@ -10,7 +10,7 @@ use super::pointer::{self, Targets};
 use super::project::ProjectFiles;
 use super::reader::Pointee;
 use super::tree::Tree;
-use super::{CodeCache, attachment, fill, import, layer, side_file};
+use super::{CodeCache, attachment, fill, import, layer, side_file, unchanged};
 use crate::base::parallel;
 use crate::base::secret::mask_path;
 use crate::base::text::{Digest, decode};
@@ -22,28 +22,44 @@ use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, name, re
 /// Manifests are read first, then all other configs, and last the files that only those name.
 const ROUNDS: usize = 3;
 
+/// Which side of a comparison a snapshot is.
+#[derive(Clone, Copy)]
+pub(crate) enum Sides<'a> {
+    /// There is no comparison.
+    Only,
+    Head,
+    /// The base of this head.
+    BaseOf(&'a Inventory),
+}
+
 /// Fails only if git lacks an object. Any other trouble is a flaw of the config that it concerns.
 pub(crate) fn read_inventory(
     snapshot: &dyn Snapshot,
     scope: &Scope,
     cache: &CodeCache,
+    side: Sides<'_>,
 ) -> Result<Inventory, ReadError> {
     let Discovery { by_path, passed_over, listing } = discover(snapshot, scope)?;
     let tree = Tree { snapshot, listing: &listing };
-    let mut reader =
-        Reader { tree, read: BTreeMap::new(), always_scanned: scope.files.iter().cloned().collect(), passed_over };
+    let always_scanned = scope.files.iter().cloned().collect();
+    let (read, marks, unchanged) = Default::default();
+    let mut reader = Reader { tree, side, read, always_scanned, passed_over, marks, unchanged };
     reader.read_all(by_path)?;
-    let Reader { read, always_scanned, mut passed_over, .. } = reader;
+    let Reader { read, always_scanned, mut passed_over, mut marks, unchanged, .. } = reader;
     let mut files: Vec<Parsed> = read.into_values().collect();
-
     // A guessed file that a client reaches through a symlink is reported once, under the client's path.
     let linked: HashSet<String> =
         files.iter().filter(|file| file.config.is_live).filter_map(|file| file.config.file.target.clone()).collect();
     let twins = files.extract_if(.., |file| !file.config.is_live && linked.contains(&file.config.file.path));
     passed_over.extend(twins.map(|twin| (twin.config.file.path.clone(), PassedOver::ReadUnderOtherPath)));
 
-    let mut attachments = attachment::add(tree, &mut files)?;
-    attachments.extend(import::add(tree, &mut files)?);
+    let mut attachments = attachment::add(tree, &mut files, &unchanged)?;
+    let head = if let Sides::BaseOf(head) = side { head.configs.as_slice() } else { &[] };
+    attachments.extend(import::add(
+        tree,
+        &mut files,
+        head.iter().filter(|config| unchanged.contains(&config.file.path)),
+    )?);
     let mut project_files = ProjectFiles::new(snapshot, cache);
     for Parsed { config, .. } in &mut files {
         config.is_always_scanned |= always_scanned.contains(&config.file.path);
@@ -59,11 +75,16 @@ pub(crate) fn read_inventory(
     }
     configs.sort_by(|a, b| a.file.path.cmp(&b.file.path));
     passed_over.retain(|(path, _)| configs.binary_search_by(|config| config.file.path.cmp(path)).is_err());
-    Ok(Inventory { configs, excluded: Vec::new(), passed_over, attachments })
+    let self_contained = configs.iter().filter(|config| unchanged::is_self_contained(config));
+    let skill_marks = self_contained.filter_map(|config| marks.remove_entry(&config.file.path)).collect();
+    Ok(Inventory { configs, excluded: Vec::new(), passed_over, attachments, skill_marks, unchanged })
 }
 
 struct Reader<'a> {
     tree: Tree<'a>,
+    side: Sides<'a>,
+    marks: HashMap<String, Digest>,
+    unchanged: HashSet<String>,
     read: BTreeMap<String, Parsed>,
     always_scanned: HashSet<String>,
     passed_over: Vec<(String, PassedOver)>,
@@ -77,13 +98,15 @@ enum Opened {
 
 impl Reader<'_> {
     fn read_all(&mut self, found: BTreeMap<String, Discovered>) -> Result<(), ReadError> {
-        let is_manifest =
-            |found: &Discovered| matches!(found, Discovered::Config(candidate) if candidate.is_manifest());
+        let is_manifest = |found: &Discovered| matches!(found, Discovered::File(candidate) | Discovered::Config(candidate) if candidate.is_manifest());
         let (mut now, mut later): (BTreeMap<_, _>, BTreeMap<_, _>) =
             found.into_iter().partition(|(_, found)| is_manifest(found));
         for _ in 0..ROUNDS {
             for mut parsed in self.parse_all(now)? {
                 self.follow_pointers(&mut parsed, &mut later)?;
+                if !parsed.pointers.is_empty() {
+                    self.marks.remove(&parsed.config.file.path);
+                }
                 self.read.insert(parsed.config.file.path.clone(), parsed);
             }
             now = std::mem::take(&mut later);
@@ -117,8 +140,45 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn parse_all(&mut self, found: BTreeMap<String, Discovered>) -> Result<Vec<Parsed>, ReadError> {
-        let opened = found.into_iter().filter_map(|(path, found)| self.open(&path, found).transpose());
+    /// Notes the mark of a head's skill, and whether a base's skill has the same.
+    fn is_unchanged(&mut self, path: &str, found: &Discovered) -> bool {
+        let (Discovered::File(candidate) | Discovered::Config(candidate)) = found else { return false };
+        let mark = || unchanged::mark(self.tree, path, candidate, self.always_scanned.contains(path));
+        match self.side {
+            Sides::Only => {}
+            Sides::Head => drop(match mark() {
+                Some(mark) => self.marks.insert(path.to_owned(), mark),
+                None => self.marks.remove(path),
+            }),
+            Sides::BaseOf(head) if head.skill_marks.get(path).is_some_and(|&of_head| mark() == Some(of_head)) => {
+                self.read.remove(path);
+                self.unchanged.insert(path.to_owned());
+                return true;
+            }
+            Sides::BaseOf(_) => drop(self.unchanged.remove(path)),
+        }
+        false
+    }
+
+    fn parse_all(&mut self, mut found: BTreeMap<String, Discovered>) -> Result<Vec<Parsed>, ReadError> {
+        found.retain(|path, found| !self.is_unchanged(path, found));
+        let plain =
+            found.iter().filter(|(_, found)| matches!(found, Discovered::File(_))).map(|(path, _)| path.as_str());
+        let mut contents = self.tree.snapshot.read_ahead(&Vec::from_iter(plain)).into_iter();
+        let opened = found.into_iter().filter_map(|(path, found)| {
+            let content = matches!(found, Discovered::File(_)).then(|| contents.next()).flatten().flatten();
+            match (found, content) {
+                (Discovered::File(candidate), Some(bytes)) => {
+                    let is_untracked = self.tree.snapshot.is_untracked(&path);
+                    Some(Ok(Opened::File {
+                        file: Arc::new(SourceFile { path, target: None, text: decode(bytes) }),
+                        candidate,
+                        is_untracked,
+                    }))
+                }
+                (found, _) => self.open(&path, found).transpose(),
+            }
+        });
         let parse = |opened| match opened {
             Opened::Unread(config) => Ok(Parsed { config: *config, candidate: None, pointers: Vec::new() }),
             Opened::File { file, candidate, is_untracked } => {
@@ -136,7 +196,7 @@ impl Reader<'_> {
 
     fn open(&self, path: &str, found: Discovered) -> Result<Option<Opened>, ReadError> {
         let candidate = match found {
-            Discovered::Config(candidate) => candidate,
+            Discovered::File(candidate) | Discovered::Config(candidate) => candidate,
             Discovered::Obstacle(flaw) => {
                 // It may stand for a client's folder at the root.
                 let is_always_scanned = path.starts_with('.');

@@ -18,13 +18,14 @@ mod project;
 mod reader;
 mod side_file;
 mod tree;
+mod unchanged;
 
 pub(crate) use code::{CodeCache, note_new_scripts};
 #[cfg(any(feature = "live", fuzzing))]
 pub(crate) use config::read_alone;
 pub(crate) use config::read_edited;
 pub(crate) use discover::Scope;
-pub(crate) use inventory::read_inventory;
+pub(crate) use inventory::{Sides, read_inventory};
 pub(crate) use pattern::is_client_folder;
 #[cfg(feature = "live")]
 pub(crate) use project::PROJECT_VARIABLES;

@@ -15,6 +15,8 @@ pub(super) struct Pattern {
     /// `None` for one of the client's plain configs.
     pub(super) files: Option<&'static Files>,
     names: Vec<&'static str>,
+    /// How every path that fits it ends, but for letter case.
+    ending: &'static str,
 }
 
 /// From best to worst.
@@ -47,7 +49,8 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         let spec = client.spec();
         let rows = spec.files.iter().flat_map(|files| files.patterns.iter().map(move |text| (*text, Some(files))));
         for (text, files) in spec.paths.iter().map(|text| (*text, None)).chain(rows) {
-            let pattern = Pattern { client, text, files, names: text.split('/').collect() };
+            let ending = text.rsplit(['/', '*']).next().unwrap_or_default().trim_start_matches('.');
+            let pattern = Pattern { client, text, files, names: text.split('/').collect(), ending };
             match pattern.names[0] {
                 first if first.contains('*') => index.open.push(pattern),
                 first => index.by_first_name.entry(plain_name(first).into_owned()).or_default().push(pattern),
@@ -93,33 +96,40 @@ impl Match {
 
 /// The most telling pattern that the end of `path` fits.
 pub(super) fn best(path: &str) -> Option<Match> {
-    if !may_fit(path) {
-        return None;
-    }
     let names: Vec<&str> = path.split('/').collect();
     let filed = names.iter().enumerate().flat_map(|(depth, name)| {
         INDEX.by_first_name.get(&*plain_name(name)).into_iter().flatten().map(move |pattern| (pattern, depth))
     });
     let open = INDEX.open.iter().filter_map(|pattern| Some((pattern, names.len().checked_sub(pattern.names.len())?)));
-    let matches = filed.chain(open).filter_map(|(pattern, depth)| {
-        let fit = fit(&pattern.names, &names[depth..])?;
-        let is_kept_as_dotfile =
-            matches!(pattern.form(), Form::Document | Form::Manifest | Form::Prompt(_) | Form::Plugin | Form::Program);
-        (fit != Fit::Dotfile || is_kept_as_dotfile).then_some(Match { pattern, fit, depth })
-    });
+    let is_ascii = path.is_ascii();
+    let matches = filed.chain(open).filter(|(pattern, _)| !is_ascii || has_ending(path, pattern.ending)).filter_map(
+        |(pattern, depth)| {
+            let fit = fit(&pattern.names, &names[depth..])?;
+            let is_kept_as_dotfile = matches!(
+                pattern.form(),
+                Form::Document | Form::Manifest | Form::Prompt(_) | Form::Plugin | Form::Program
+            );
+            (fit != Fit::Dotfile || is_kept_as_dotfile).then_some(Match { pattern, fit, depth })
+        },
+    );
     matches.max_by_key(|found| (!found.is_guess(), found.pattern.text.len(), found.depth))
 }
 
 /// Nearly all files of a repository are code, which only counts within a client's folder.
-fn may_fit(path: &str) -> bool {
+pub(super) fn may_fit(path: &str) -> bool {
     const ENDINGS: [&str; 11] =
         [".json", ".jsonc", ".md", ".mdc", ".toml", ".yaml", ".yml", ".code-workspace", ".mcpb", ".dxt", "crushrc"];
     let bytes = path.as_bytes();
-    let has_ending = |ending: &str| {
-        bytes.len().checked_sub(ending.len()).is_some_and(|at| bytes[at..].eq_ignore_ascii_case(ending.as_bytes()))
-    };
-    let is_marked = |name: &str| name.starts_with('.') || name.starts_with("plugin") || !name.is_ascii();
-    ENDINGS.into_iter().any(has_ending) || path.split('/').any(is_marked)
+    let starts_marked = |name: &[u8]| matches!(name, [b'.', ..] | [b'p', b'l', b'u', b'g', b'i', b'n', ..]);
+    ENDINGS.into_iter().any(|ending| has_ending(path, ending))
+        || !path.is_ascii()
+        || starts_marked(bytes)
+        || memchr::memchr_iter(b'/', bytes).any(|at| starts_marked(&bytes[at + 1..]))
+}
+
+fn has_ending(path: &str, ending: &str) -> bool {
+    let (path, ending) = (path.as_bytes(), ending.as_bytes());
+    path.len() >= ending.len() && path.iter().rev().zip(ending.iter().rev()).all(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 /// Whether some client's files would lie directly in `folder`, or in a folder of its own within it.

@@ -40,7 +40,7 @@ struct Wanted<'a> {
 
 pub(super) fn read(tree: Tree<'_>, configs: &[Config], scope: &Scope) -> Result<Vec<Config>, ReadError> {
     let mut wanted = BTreeMap::new();
-    if scope.folders.iter().any(String::is_empty) && tree.listing.unsorted().any(|file| file == ".env") {
+    if scope.folders.iter().any(String::is_empty) && tree.listing.has(".env") {
         wanted.insert(".env".to_owned(), Wanted { role: Role::UnclaimedDotEnv, project: "", is_always_scanned: true });
     }
     for config in configs.iter().filter(|config| config.is_live) {

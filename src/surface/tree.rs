@@ -1,9 +1,10 @@
 //! Looks up the files that lie beside the configs.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::base::text::{Digest, decode};
+use crate::base::text::{Digest, decode, path};
 use crate::source::SourceFile;
 use crate::source::snapshot::{EntryKind, ObjectId, ReadError, Resolved, Snapshot, resolve};
 
@@ -13,10 +14,15 @@ pub(super) struct Listing {
     joined: String,
     /// Where each path starts and ends, in the order of the paths.
     sorted: OnceCell<Vec<(usize, usize)>>,
+    /// The folders that hold, at any depth, something that is not a plain file.
+    with_links: HashSet<String>,
 }
 
 impl Listing {
-    pub(super) fn add(&mut self, path: &str) {
+    pub(super) fn add(&mut self, path: &str, is_plain_file: bool) {
+        if !is_plain_file {
+            self.with_links.extend(path::ancestors(path).map(str::to_owned));
+        }
         self.joined.push_str(path);
         self.joined.push('\0');
     }
@@ -35,6 +41,17 @@ impl Listing {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
         let first = sorted.partition_point(|range| text(range) < prefix.as_str());
         sorted[first..].iter().map(text).take_while(move |path| path.starts_with(&prefix))
+    }
+
+    pub(super) fn has_links_below(&self, folder: &str) -> bool {
+        self.with_links.contains(folder)
+    }
+
+    pub(super) fn has(&self, file: &str) -> bool {
+        let mut ends = memchr::memmem::find_iter(self.joined.as_bytes(), file).map(|at| (at, at + file.len()));
+        ends.any(|(start, end)| {
+            (start == 0 || self.joined[..start].ends_with('\0')) && self.joined[end..].starts_with('\0')
+        })
     }
 
     pub(super) fn unsorted(&self) -> impl Iterator<Item = &str> {

@@ -32,7 +32,7 @@ fn a_merged_result_and_a_train_are_compared_with_the_target() {
 #[test]
 fn a_base_beyond_the_depth_is_read_with_the_job_token() {
     let job = Job::detached(1);
-    job.pr.repo.write("new folder/.mcp.json", crate::support::config(&crate::support::pinned()));
+    job.pr.repo.write("new folder/.mcp.json", crate::support::config(&crate::support::pinned())).git(&["add", "."]);
     let scan = job.scan();
     assert_eq!(
         (scan.found(), scan.changes()),

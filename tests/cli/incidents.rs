@@ -156,7 +156,11 @@ fn each_worm_fails_a_default_scan_and_its_honest_twin_passes() {
             assert!(scan.code == 1 && scan.found().contains(stopped_by), "{name}: {}", outcome(&scan));
         }
         let twin = change("twin").diff();
-        assert!(twin.code == 0 && !(twin.found().is_empty() && twin.list("changes", &["kind"]).is_empty()), "the twin of {name}: {}", outcome(&twin));
+        assert!(
+            twin.code == 0 && !(twin.found().is_empty() && twin.list("changes", &["kind"]).is_empty()),
+            "the twin of {name}: {}",
+            outcome(&twin)
+        );
         assert!(include_str!("../../docs/incidents.md").contains(&format!("`{}`", name.get_ref())), "{name}");
     }
 }

@@ -53,5 +53,6 @@ mod sources;
 mod support;
 #[cfg(any(target_os = "linux", all(unix, feature = "live")))]
 mod tools;
+mod unchanged;
 mod usage;
 mod verdict;

@@ -71,7 +71,10 @@ fn a_list_shows_only_its_difference_and_each_rule_as_it_is_written() {
     ) {
         // The base's own finding names the whole list.
         let news = page.to_lowercase().split("already in the base").next().unwrap().to_owned();
-        assert!(news.contains("bash(gh pr merge:*)") && news.contains("make gone") && !news.contains("make kept"), "{page}");
+        assert!(
+            news.contains("bash(gh pr merge:*)") && news.contains("make gone") && !news.contains("make kept"),
+            "{page}"
+        );
     }
 }
 

@@ -8,15 +8,12 @@ impl Digest {
     /// The hash of a file's content, the same whichever line ends a checkout gave it.
     pub(crate) fn of_content(bytes: &[u8]) -> Self {
         let mut hash = Sha256::new();
-        for line in bytes.split_inclusive(|&byte| byte == b'\n') {
-            match line.strip_suffix(b"\r\n") {
-                Some(content) => {
-                    hash.update(content);
-                    hash.update(b"\n");
-                }
-                None => hash.update(line),
-            }
+        let mut done = 0;
+        for at in memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) == Some(&b'\n')) {
+            hash.update(&bytes[done..at]);
+            done = at + 1;
         }
+        hash.update(&bytes[done..]);
         Self(hash.finalize().into())
     }
 
@@ -35,13 +32,18 @@ impl Digest {
 
     /// The first `digits` hexadecimal digits.
     pub(crate) fn hex(&self, digits: usize) -> String {
-        let mut text = String::with_capacity(digits + 1);
-        for byte in self.0.iter().take(digits.div_ceil(2)) {
-            text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
-        }
+        let mut text = hex(&self.0[..digits.div_ceil(2).min(self.0.len())]);
         text.truncate(digits);
         text
     }
+}
+
+pub(crate) fn hex(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(2 * bytes.len());
+    for byte in bytes {
+        text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
+    }
+    text
 }
 
 impl AsRef<[u8]> for Digest {

@@ -13,7 +13,7 @@ mod span;
 pub(crate) mod token_shape;
 
 pub(crate) use decode::{decode, splice_bytes};
-pub(crate) use digest::{Digest, Hasher};
+pub(crate) use digest::{Digest, Hasher, hex};
 pub(crate) use hidden::{classify as hidden_characters, first_hidden};
 pub(crate) use lines::{Lines, Position};
 pub use message::Message;

@@ -55,15 +55,20 @@ const SHAPES: &[Shape] = &[
     shape("a private key", &["-----BEGIN "], PRIVATE_KEY),
 ];
 
-/// By a prefix's first byte: a bit for each second one.
-static OPENINGS: [u64; 256] = {
-    let mut table = [0; 256];
+/// Where the first three bytes of a prefix stand in [`OPENINGS`].
+const fn opening(first: u8, second: u8, third: u8) -> usize {
+    (u32::from_le_bytes([first, second, third, 0]).wrapping_mul(0x9e37_79b1) >> 20) as usize
+}
+
+/// Nearly every place in a text is ruled out by this table.
+static OPENINGS: [bool; 4096] = {
+    let mut table = [false; 4096];
     let mut shape = 0;
     while shape < SHAPES.len() {
         let mut prefix = 0;
         while prefix < SHAPES[shape].prefixes.len() {
             let bytes = SHAPES[shape].prefixes[prefix].as_bytes();
-            table[bytes[0] as usize] |= 1 << (bytes[1] % 64);
+            table[opening(bytes[0], bytes[1], bytes[2])] = true;
             prefix += 1;
         }
         shape += 1;
@@ -84,9 +89,11 @@ pub(crate) fn find(text: &str) -> Vec<Token> {
     let bytes = text.as_bytes();
     let mut tokens = Vec::new();
     let mut at = 0;
-    while at + SHORTEST <= bytes.len() {
-        let may_start = OPENINGS[usize::from(bytes[at])] >> (bytes[at + 1] % 64) & 1 == 1 && is_boundary(&bytes[..at]);
-        match may_start.then(|| token_at(bytes, at)).flatten() {
+    let starts = |at: usize| bytes.get(at..(bytes.len() + 3).checked_sub(SHORTEST)?);
+    let may_start = |three: &[u8]| OPENINGS[opening(three[0], three[1], three[2])];
+    while let Some(skipped) = starts(at).and_then(|rest| rest.windows(3).position(may_start)) {
+        at += skipped;
+        match is_boundary(&bytes[..at]).then(|| token_at(bytes, at)).flatten() {
             Some(token) => {
                 at = token.range.end;
                 if is_random(&bytes[token.body_start..at]) {
@@ -107,7 +114,10 @@ fn is_boundary(before: &[u8]) -> bool {
 
 fn token_at(bytes: &[u8], start: usize) -> Option<Token> {
     SHAPES.iter().enumerate().find_map(|(index, shape)| {
-        let prefix = shape.prefixes.iter().find(|prefix| bytes[start..].starts_with(prefix.as_bytes()))?;
+        let prefix = shape
+            .prefixes
+            .iter()
+            .find(|prefix| prefix.as_bytes()[0] == bytes[start] && bytes[start..].starts_with(prefix.as_bytes()))?;
         let body_start = start + prefix.len();
         let end = body_start + pattern(index)?.find(&bytes[body_start..])?.end();
         Some(Token { name: shape.name, range: start..end, body_start })

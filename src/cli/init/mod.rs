@@ -82,7 +82,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let image = arguments.image.clone().or_else(|| plain(option_env!("MCPLATCH_IMAGE")?).ok());
     let (repository, revision) =
         known_source.clone().unwrap_or_else(|| (UNKNOWN_REPOSITORY.to_owned(), OWN_TAG.to_owned()));
-    let branch = Repository::open(&root)
+    let branch = Repository::open_without_index(&root)
         .ok()
         .and_then(|repository| plain(&repository.default_branch()?).ok())
         .unwrap_or_else(|| "main".to_owned());

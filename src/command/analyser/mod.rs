@@ -288,8 +288,9 @@ impl<'a> Analyser<'a> {
     fn assign(&mut self, word: &mut Word) {
         word.role = Role::Variable;
         if let Some((name, _)) = word.assignment() {
-            let value = word.tail(name.len() + 1);
+            let mut value = word.tail(name.len() + 1);
             self.note_variable(name, &value);
+            [value.text, value.written] = [&value.text, &value.written].map(|text| self.with_earlier_value(name, text));
             self.assigned.insert(name.to_owned(), value);
         }
     }

@@ -57,6 +57,25 @@ impl Analyser<'_> {
         filled.push_str(rest);
     }
 
+    /// In `CMD="$CMD --verbose"` the variable stands for what it was before, and not for itself again and again.
+    pub(super) fn with_earlier_value(&self, name: &str, text: &Arc<str>) -> Arc<str> {
+        if text.len() > LONGEST_VALUE || !variables_in(text).any(|used| used == name) {
+            return Arc::clone(text);
+        }
+        let unknown = format!("${{{name}_BEFORE}}");
+        let earlier = self.assigned.get(name).map_or(&*unknown, |word| &word.text);
+        let (mut filled, mut rest) = (String::new(), &**text);
+        while let Some(at) = rest.find('$').filter(|_| filled.len() <= LONGEST_VALUE) {
+            let (used, operation, length) = split_variable(&rest[at..]);
+            filled.extend([
+                &rest[..at],
+                if used == name && operation.is_empty() { earlier } else { &rest[at..at + length] },
+            ]);
+            rest = &rest[at + length..];
+        }
+        if filled.len() > LONGEST_VALUE { Arc::clone(text) } else { (filled + rest).into() }
+    }
+
     fn variable(&self, name: &str) -> Option<String> {
         if listed(OWN_PATH, name) {
             return Some(THIS_SCRIPT.to_owned());

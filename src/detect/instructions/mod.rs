@@ -10,8 +10,6 @@ mod framing;
 mod invisible;
 mod lead;
 mod overriding;
-#[cfg(test)]
-mod scratch;
 mod secrecy;
 mod shell;
 mod statement;

@@ -7,7 +7,7 @@ use crate::source::snapshot::Repository;
 
 /// `OWNER/NAME`, from the URL of the remote `origin`.
 pub(super) fn of_origin(root: &Path) -> Option<String> {
-    in_url(&Repository::open(root).ok()?.origin_url()?)
+    in_url(&Repository::open_without_index(root).ok()?.origin_url()?)
 }
 
 fn in_url(url: &str) -> Option<String> {

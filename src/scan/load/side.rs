@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::base::text::{Message, decode};
 use crate::model::Inventory;
 use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, resolve};
-use crate::surface::{CodeCache, Scope, read_inventory};
+use crate::surface::{CodeCache, Scope, Sides, read_inventory};
 
 /// What to read: configs, and mcplatch's own files.
 #[derive(Default)]
@@ -30,9 +30,11 @@ pub(in crate::scan) struct OwnFile {
 }
 
 impl Side {
-    pub(in crate::scan) fn read(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Self, ReadError> {
-        let mut side =
-            Self { inventory: read_inventory(snapshot, &wanted.scope, &wanted.cache)?, own_files: HashMap::new() };
+    pub(in crate::scan) fn read(snapshot: &dyn Snapshot, wanted: &Wanted, side: Sides<'_>) -> Result<Self, ReadError> {
+        let mut side = Self {
+            inventory: read_inventory(snapshot, &wanted.scope, &wanted.cache, side)?,
+            own_files: HashMap::new(),
+        };
         for path in &wanted.own_files {
             let text = match read_file(snapshot, path) {
                 Ok(None) => continue,

@@ -13,7 +13,7 @@ use crate::source::snapshot::{
     Commit, Folder, Local, Mounted, ObjectId, ReadAhead, ReadError, Remote, Repository, Snapshot,
 };
 use crate::surface::installed::Machine;
-use crate::surface::{Scope, note_new_scripts};
+use crate::surface::{Scope, Sides, note_new_scripts};
 
 pub(in crate::scan) struct Trees {
     pub(in crate::scan) head: Side,
@@ -36,43 +36,47 @@ pub(in crate::scan) fn read(request: &Request) -> Result<Trees, Error> {
     }
     let mut located = paths::locate(request)?;
     let mut notices = Vec::new();
+    let on_disk =
+        |located: &Located, notices: &mut Vec<Message>| files_on_disk(located, request.is_checkout, notices).0;
     let (mut head, base) = match &request.base {
-        Base::None => (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, None),
+        Base::None => (read_side(&*on_disk(&located, &mut notices), &located.wanted, Sides::Only)?, None),
         Base::Folder(folder) => {
             let (base, files) = read_base_folder(folder, &mut located)?;
-            let mut head = read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?;
+            let mut head = read_side(&*on_disk(&located, &mut notices), &located.wanted, Sides::Only)?;
             note_new_scripts(&mut head.inventory, Some(&files));
             (head, Some(base))
         }
         Base::Revision(revision) => {
-            let ahead = ReadAhead::start(&located.root, &located.wanted.scope.folders);
+            let ahead = read_ahead(&located, request.is_checkout);
             let repository = repository(&located, "`--base`")?;
             let commit = repository.merge_base(revision)?;
-            let base = read_commit(&commit, revision, &located.wanted)?;
-            let mut head = read_head(&work_tree(&repository, &located.wanted, ahead), &located.wanted)?;
-            note_new_scripts(&mut head.inventory, Some(&commit));
+            let files = work_tree(&repository, &located.wanted, ahead);
+            let mut head = read_side(&files, &located.wanted, Sides::Head)?;
+            let base = read_commit(&commit, revision, &located.wanted, &mut head)?;
             (head, Some(base))
         }
         Base::Staged { from, is_hook } => match repository(&located, "`--staged`") {
             // A hook's container may have a worktree without its repository. It still has the files.
-            Err(_) if *is_hook => (read_head(&*files_on_disk(&located, &mut notices), &located.wanted)?, None),
+            Err(_) if *is_hook => (read_side(&*on_disk(&located, &mut notices), &located.wanted, Sides::Only)?, None),
             opened => {
                 let mut repository = opened?;
                 if *is_hook {
                     repository.use_index_being_committed()?;
                 }
-                let mut head = read_head(&repository.staged()?, &located.wanted)?;
+                let mut head = read_side(&repository.staged()?, &located.wanted, Sides::Head)?;
                 let base = staged_base(&repository, from.as_deref(), &located.wanted, &mut head, &mut notices)?;
                 (head, base)
             }
         },
         Base::Commit { id, remote, help } => {
-            let snapshot = files_on_disk(&located, &mut notices);
-            let mut head = read_head(&*snapshot, &located.wanted)?;
-            let base = read_commit_from_anywhere(id, &**remote, &located, &*snapshot, &mut head, &mut notices)
-                .map_err(|cause| {
+            let (snapshot, repository) = files_on_disk(&located, request.is_checkout, &mut notices);
+            let local = Local { head: &*snapshot, repository: repository.as_ref(), configs: &[] };
+            let mut head = read_side(&*snapshot, &located.wanted, Sides::Head)?;
+            let base = read_commit_from_anywhere(id, &**remote, &located, local, &mut head, &mut notices).map_err(
+                |cause| {
                     Error::new(message!("the base {} is not in this clone, and {}", id.short(), cause)).with_help(*help)
-                })?;
+                },
+            )?;
             (head, Some((BaseOrigin::commit(id.as_str(), id.as_str().to_owned()), base)))
         }
     };
@@ -140,20 +144,33 @@ fn repository(located: &Located, option: &'static str) -> Result<Repository, Err
     Ok(Repository::open(&located.root)?)
 }
 
-fn work_tree(repository: &Repository, wanted: &Wanted, ahead: ReadAhead) -> impl Snapshot + use<> {
-    repository.work_tree(&[wanted.scope.folders.as_slice(), &wanted.scope.files].concat(), ahead)
+/// `None` for a CI job's checkout, in which only tracked files can have come with a change.
+fn read_ahead(located: &Located, is_checkout: bool) -> Option<ReadAhead> {
+    (!is_checkout).then(|| ReadAhead::start(&located.root, &located.wanted.scope.folders))
 }
 
-fn files_on_disk(located: &Located, notices: &mut Vec<Message>) -> Box<dyn Snapshot> {
-    let ahead = ReadAhead::start(&located.root, &located.wanted.scope.folders);
-    match located.is_repository.then(|| Repository::open(&located.root)) { Some(Ok(repository)) => return Box::new(work_tree(&repository, &located.wanted, ahead)),
+fn work_tree(repository: &Repository, wanted: &Wanted, ahead: Option<ReadAhead>) -> impl Snapshot + use<> {
+    let paths = [wanted.scope.folders.as_slice(), &wanted.scope.files].concat();
+    match ahead {
+        Some(ahead) => repository.work_tree(&paths, ahead),
+        None => repository.work_tree(&paths, ReadAhead::default()).only_tracked(),
+    }
+}
+
+fn files_on_disk(
+    located: &Located,
+    is_checkout: bool,
+    notices: &mut Vec<Message>,
+) -> (Box<dyn Snapshot>, Option<Repository>) {
+    let ahead = read_ahead(located, is_checkout);
+    match located.is_repository.then(|| Repository::open(&located.root)) { Some(Ok(repository)) => return (Box::new(work_tree(&repository, &located.wanted, ahead)), Some(repository)),
         Some(Err(error)) => notices.push(message!(
             "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and virtual environments",
             error.cause
         )),
         None => {}
     }
-    Box::new(Folder::new(&located.root))
+    (Box::new(Folder::new(&located.root)), None)
 }
 
 fn staged_base(
@@ -176,12 +193,12 @@ fn staged_base(
             return Ok(None);
         }
     };
-    note_new_scripts(&mut head.inventory, Some(&commit));
-    read_commit(&commit, name, wanted).map(Some)
+    read_commit(&commit, name, wanted, head).map(Some)
 }
 
-fn read_commit(commit: &Commit, revision: &str, wanted: &Wanted) -> Result<(BaseOrigin, Side), Error> {
-    let inventory = Side::read(commit, wanted).map_err(|error| incomplete_clone("the base", &error))?;
+fn read_commit(commit: &Commit, revision: &str, wanted: &Wanted, head: &mut Side) -> Result<(BaseOrigin, Side), Error> {
+    note_new_scripts(&mut head.inventory, Some(commit));
+    let inventory = read_side(commit, wanted, Sides::BaseOf(&head.inventory))?;
     Ok((BaseOrigin::commit(revision, commit.id()), inventory))
 }
 
@@ -189,14 +206,13 @@ fn read_commit_from_anywhere(
     id: &ObjectId,
     remote: &dyn Remote,
     located: &Located,
-    head: &dyn Snapshot,
+    local: Local<'_>,
     found: &mut Side,
     notices: &mut Vec<Message>,
 ) -> Result<Side, Message> {
-    let repository = located.is_repository.then(|| Repository::open(&located.root).ok()).flatten();
     // A partial clone has the commit and not all its files.
-    if let Some(commit) = repository.as_ref().and_then(|repository| repository.commit(id))
-        && let Ok(side) = Side::read(&commit, &located.wanted)
+    if let Some(commit) = local.repository.and_then(|repository| repository.commit(id))
+        && let Ok(side) = Side::read(&commit, &located.wanted, Sides::BaseOf(&found.inventory))
     {
         note_new_scripts(&mut found.inventory, Some(&commit));
         return Ok(side);
@@ -204,9 +220,9 @@ fn read_commit_from_anywhere(
     notices.extend(remote.caveat());
     let paths = found.inventory.configs.iter().map(|config| &config.file.path);
     let configs: Vec<String> = paths.chain(&found.inventory.attachments).cloned().collect();
-    let snapshot = remote.snapshot(id, Local { head, repository: repository.as_ref(), configs: &configs })?;
+    let snapshot = remote.snapshot(id, Local { configs: &configs, ..local })?;
     note_new_scripts(&mut found.inventory, Some(&*snapshot));
-    Side::read(&*snapshot, &located.wanted).map_err(|error| error.cause())
+    Side::read(&*snapshot, &located.wanted, Sides::BaseOf(&found.inventory)).map_err(|error| error.cause())
 }
 
 /// `folder` is a copy of the tree's root, or of the one folder that is scanned.
@@ -218,7 +234,7 @@ fn read_base_folder(folder: &Path, located: &mut Located) -> Result<((BaseOrigin
         _ => String::new(),
     };
     let files = Mounted { at, folder: Folder::new(&root) };
-    let inventory = Side::read(&files, &located.wanted);
+    let inventory = Side::read(&files, &located.wanted, Sides::Only);
     let is_scanned_itself = |inner: &String| {
         located.wanted.scope.folders.iter().any(|scanned| crate::base::text::path::within(inner, scanned).is_some())
     };
@@ -227,15 +243,16 @@ fn read_base_folder(folder: &Path, located: &mut Located) -> Result<((BaseOrigin
     Ok(((BaseOrigin::folder(&folder.to_string_lossy()), side), files))
 }
 
-fn read_head(snapshot: &dyn Snapshot, wanted: &Wanted) -> Result<Side, Error> {
-    Side::read(snapshot, wanted).map_err(|error| incomplete_clone("the scanned tree", &error))
+fn read_side(snapshot: &dyn Snapshot, wanted: &Wanted, side: Sides<'_>) -> Result<Side, Error> {
+    let name = if matches!(side, Sides::BaseOf(_)) { "the base" } else { "the scanned tree" };
+    Side::read(snapshot, wanted, side).map_err(|error| incomplete_clone(name, &error))
 }
 
 fn read_outside(file: &Path) -> Result<Inventory, Error> {
     let root = paths::folder_of(file);
     let scope = Scope { files: Vec::from_iter(paths::relative_to(&root, file)), ..Scope::default() };
     let wanted = Wanted { scope, ..Wanted::default() };
-    let mut inventory = read_head(&Folder::new(&root), &wanted)?.inventory;
+    let mut inventory = read_side(&Folder::new(&root), &wanted, Sides::Only)?.inventory;
     require_configs(&inventory, &wanted.scope.files)?;
     let outside = |config: Config| {
         let path = root.join(&config.file.path).to_string_lossy().replace('\\', "/");

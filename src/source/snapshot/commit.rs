@@ -1,11 +1,13 @@
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use git2::Oid;
 
-use super::{EntryKind, LARGEST_FILE, ReadError, Snapshot, name};
-use crate::base::text::{Safe, message, path};
+use super::blob::{kind_of_mode, missing, read_blob};
+use super::index::Index;
+use super::{EntryKind, ReadError, Snapshot, name};
+use crate::base::text::path;
 
 const LARGE_TREE: usize = 64;
 
@@ -14,13 +16,49 @@ pub(crate) struct Commit {
     pub(super) git: Rc<git2::Repository>,
     pub(super) id: Oid,
     pub(super) tree: Oid,
-    /// The folders of large trees. libgit2 keeps only small ones, and would inflate a large one at each look-up.
+    /// Folders at which a look-up can start, among them those of large trees. libgit2 keeps only small ones, and would inflate a large one at each look-up.
     pub(super) folders: RefCell<HashMap<String, Oid>>,
+    /// The large trees whose folders are in there.
+    pub(super) listed: RefCell<HashSet<String>>,
+    /// It answers for each folder in which it equals the commit, so that the trees there are never read.
+    pub(super) index: Index,
 }
 
 impl Commit {
     pub(crate) fn id(&self) -> String {
         self.id.to_string()
+    }
+
+    pub(super) fn differs_from_index(&self) -> Result<bool, ReadError> {
+        let (mut files, mut pending) = (0, vec![(String::new(), self.tree)]);
+        while let Some((folder, tree)) = pending.pop() {
+            if self.index.holds_tree(&folder, tree) {
+                files += self.index.below(&folder).len();
+                continue;
+            }
+            for entry in &self.git.find_tree(tree).map_err(|_| missing(&folder))? {
+                let path = path::join(&folder, &name::from_bytes(entry.name_bytes()));
+                match (kind_of_mode(entry.filemode().cast_unsigned()), self.index.entry(&path)) {
+                    (EntryKind::Folder, _) => pending.push((path, entry.id())),
+                    (_, Some(staged))
+                        if staged.blob == entry.id().as_bytes() && staged.mode == entry.filemode().cast_unsigned() =>
+                    {
+                        files += 1
+                    }
+                    _ => return Ok(true),
+                }
+            }
+        }
+        Ok(files != self.index.file.entries.len())
+    }
+
+    /// `None` for a folder whose tree the index does not name.
+    fn in_index(&self, path: &str) -> Option<Option<(Oid, EntryKind)>> {
+        match self.index.entry(path) {
+            Some(entry) => Some(Some((Oid::from_bytes(&entry.blob).ok()?, entry.kind))),
+            None if self.index.has_folder(path) => Some(Some((*self.index.file.trees.get(path)?, EntryKind::Folder))),
+            None => Some(None),
+        }
     }
 
     /// Goes down one name at a time, since libgit2's look-up by path gives the same error for
@@ -33,8 +71,13 @@ impl Commit {
             if found.1 != EntryKind::Folder || part.contains('\0') {
                 return Ok(None);
             }
+            if self.index.holds_tree(&reached, found.0)
+                && let Some(known) = self.in_index(path)
+            {
+                return Ok(known);
+            }
             let tree = self.git.find_tree(found.0).map_err(|_| missing(path))?;
-            if tree.len() > LARGE_TREE {
+            if tree.len() > LARGE_TREE && self.listed.borrow_mut().insert(reached.clone()) {
                 let inner =
                     tree.iter().filter(|entry| kind_of_mode(entry.filemode().cast_unsigned()) == EntryKind::Folder);
                 self.folders.borrow_mut().extend(
@@ -54,6 +97,11 @@ impl Snapshot for Commit {
         let Some((tree, EntryKind::Folder)) = self.entry(folder)? else { return Ok(()) };
         let mut pending = vec![(folder.to_owned(), tree)];
         while let Some((folder, tree)) = pending.pop() {
+            if self.index.holds_tree(&folder, tree) {
+                self.index.walk(&folder, visit)?;
+                self.folders.borrow_mut().insert(folder, tree);
+                continue;
+            }
             let mut path = if folder.is_empty() { String::new() } else { format!("{folder}/") };
             let prefix = path.len();
             for entry in &self.git.find_tree(tree).map_err(|_| missing(&folder))? {
@@ -82,29 +130,4 @@ impl Snapshot for Commit {
             _ => Err(ReadError::NotAFile),
         }
     }
-}
-
-pub(super) fn read_blob(git: &git2::Repository, blob: Oid, path: &str) -> Result<Vec<u8>, ReadError> {
-    let objects = git.odb().map_err(|_| missing(path))?;
-    let (size, _) = objects.read_header(blob).map_err(|_| missing(path))?;
-    if size as u64 > LARGEST_FILE {
-        return Err(ReadError::TooLarge(size as u64));
-    }
-    Ok(objects.read(blob).map_err(|_| missing(path))?.data().to_vec())
-}
-
-pub(crate) fn kind_of_mode(mode: u32) -> EntryKind {
-    match mode & 0o170_000 {
-        0o040_000 => EntryKind::Folder,
-        0o120_000 => EntryKind::Symlink,
-        0o160_000 => EntryKind::Submodule,
-        _ => EntryKind::File,
-    }
-}
-
-fn missing(path: &str) -> ReadError {
-    ReadError::Unavailable(message!(
-        "this clone lacks the git object of {}",
-        Safe::path(if path.is_empty() { "." } else { path })
-    ))
 }

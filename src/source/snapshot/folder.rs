@@ -96,15 +96,25 @@ impl Snapshot for Folder {
         let metadata = fs::symlink_metadata(&path)?;
         match kind_of(metadata.file_type()) {
             EntryKind::Symlink => Ok(fs::read_link(&path)?.into_os_string().into_encoded_bytes()),
-            EntryKind::File => read_whole(&path),
-            _ => Err(ReadError::NotAFile),
+            _ => read_regular(&path, &metadata),
         }
+    }
+
+    fn read_ahead(&self, paths: &[&str]) -> Vec<Option<Vec<u8>>> {
+        let root = &self.root;
+        crate::base::parallel::map(paths, |path| {
+            let path = root.join(name::to_path(path));
+            read_regular(&path, &path.symlink_metadata().ok()?).ok()
+        })
     }
 }
 
 /// A regular file within the size limit. Symlinks are followed wherever they lead.
 pub(crate) fn read_whole(path: &Path) -> Result<Vec<u8>, ReadError> {
-    let metadata = fs::metadata(path)?;
+    read_regular(path, &fs::metadata(path)?)
+}
+
+fn read_regular(path: &Path, metadata: &fs::Metadata) -> Result<Vec<u8>, ReadError> {
     if !metadata.is_file() {
         return Err(ReadError::NotAFile);
     }

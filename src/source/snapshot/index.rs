@@ -1,87 +1,107 @@
+use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
-use git2::{IndexEntryExtendedFlag, Oid};
+use git2::Oid;
 
-use super::commit::{kind_of_mode, read_blob};
-use super::{EntryKind, ReadError, Snapshot, name};
+use super::blob::read_blob;
+use super::index_file::{self, Entry, IndexFile};
+use super::{EntryKind, ObjectId, ReadError, Snapshot};
+use crate::base::text::Message;
 
 /// What is staged.
+#[derive(Clone)]
 pub(crate) struct Index {
     pub(super) git: Rc<git2::Repository>,
-    /// Sorted by path.
-    entries: Vec<Entry>,
-}
-
-pub(super) struct Entry {
-    pub(super) path: String,
-    pub(super) kind: EntryKind,
-    /// Left out of the work tree by a sparse checkout.
-    pub(super) is_sparse: bool,
-    blob: Oid,
-    /// The size and the time of change that the file had when it was staged, unless it may have changed unseen since.
-    pub(super) staged_as: Option<(u64, Duration)>,
+    pub(super) file: Rc<IndexFile>,
+    written: Option<Duration>,
 }
 
 impl Index {
-    pub(super) fn new(git: Rc<git2::Repository>, index: &git2::Index) -> Self {
-        // As in git, a file that changed in the instant in which the index was written may have changed again.
-        let written =
-            index.path().and_then(|file| file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-        let mut entries: Vec<Entry> = index
-            .iter()
-            .map(|entry| Entry {
-                path: name::from_bytes(&entry.path).into_owned(),
-                kind: kind_of_mode(entry.mode),
-                is_sparse: entry.flags_extended & IndexEntryExtendedFlag::SKIP_WORKTREE.bits() != 0,
-                blob: entry.id,
-                staged_as: Some((
-                    u64::from(entry.file_size),
-                    Duration::new(
-                        u64::from(entry.mtime.seconds().cast_unsigned()),
-                        entry.mtime.nanoseconds().min(999_999_999),
-                    ),
-                ))
-                .filter(|(_, changed)| Some(*changed) < written),
-            })
-            .collect();
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        Self { git, entries }
+    pub(super) fn empty(git: Rc<git2::Repository>) -> Self {
+        Self { git, file: Rc::default(), written: None }
+    }
+
+    /// A repository has no index until something is staged.
+    pub(super) fn read(git: Rc<git2::Repository>, path: &Path) -> Result<Self, Message> {
+        let written = path.metadata().ok().and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
+        let file = match std::fs::read(path) {
+            Ok(bytes) => index_file::parse(&bytes)?,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => IndexFile::default(),
+            Err(error) => return Err(Message::of_io(&error)),
+        };
+        Ok(Self { git, file: Rc::new(file), written })
+    }
+
+    pub(super) fn path_of(&self, entry: &Entry) -> &str {
+        &self.file.paths[entry.path.clone()]
     }
 
     pub(super) fn entry(&self, path: &str) -> Option<&Entry> {
-        let at = self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok()?;
-        self.entries.get(at)
+        let entries = &self.file.entries;
+        entries.get(entries.binary_search_by(|entry| self.path_of(entry).cmp(path)).ok()?)
     }
 
     pub(super) fn below(&self, folder: &str) -> &[Entry] {
+        let from_first = self.starting_below(folder);
+        &from_first[..from_first.partition_point(|entry| self.is_below(entry, folder))]
+    }
+
+    pub(super) fn has_folder(&self, folder: &str) -> bool {
+        self.file.trees.contains_key(folder)
+            || self.starting_below(folder).first().is_some_and(|entry| self.is_below(entry, folder))
+    }
+
+    fn starting_below(&self, folder: &str) -> &[Entry] {
         let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let from_first = &self.entries[self.entries.partition_point(|entry| entry.path < prefix)..];
-        &from_first[..from_first.partition_point(|entry| entry.path.starts_with(&prefix))]
+        &self.file.entries[self.file.entries.partition_point(|entry| self.path_of(entry) < prefix.as_str())..]
+    }
+
+    fn is_below(&self, entry: &Entry, folder: &str) -> bool {
+        folder.is_empty() || self.path_of(entry).strip_prefix(folder).is_some_and(|rest| rest.starts_with('/'))
+    }
+
+    /// Whether the entries below `folder` are known to be exactly those of `tree`.
+    pub(super) fn holds_tree(&self, folder: &str, tree: Oid) -> bool {
+        self.file.trees.get(folder) == Some(&tree)
+    }
+
+    /// Whether a file on disk is still what was staged, by its size and its time of change.
+    pub(super) fn is_current(&self, entry: &Entry, file: &std::fs::Metadata) -> bool {
+        let changed = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        // As in git, a file that changed in the instant in which the index was written may have changed again.
+        file.len() == u64::from(entry.size) && changed == Some(entry.changed) && changed < self.written
+    }
+}
+
+impl Entry {
+    pub(super) fn id(&self) -> Option<ObjectId> {
+        Oid::from_bytes(&self.blob).ok().map(ObjectId::of)
     }
 }
 
 impl Snapshot for Index {
     fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
         for entry in self.below(folder) {
-            visit(&entry.path, entry.kind);
+            visit(self.path_of(entry), entry.kind);
         }
         Ok(())
     }
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
-        let as_folder = || (path.is_empty() || !self.below(path).is_empty()).then_some(EntryKind::Folder);
+        if self.file.trees.contains_key(path) {
+            return Ok(Some(EntryKind::Folder));
+        }
+        let as_folder = || (path.is_empty() || self.has_folder(path)).then_some(EntryKind::Folder);
         Ok(self.entry(path).map(|entry| entry.kind).or_else(as_folder))
     }
 
-    fn content_id(&self, path: &str) -> Option<super::ObjectId> {
-        self.entry(path).map(|entry| super::ObjectId::of(entry.blob))
+    fn content_id(&self, path: &str) -> Option<ObjectId> {
+        self.entry(path)?.id()
     }
 
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
-        match self.entry(path) {
-            Some(entry) if entry.kind != EntryKind::Submodule => read_blob(&self.git, entry.blob, path),
-            _ => Err(ReadError::NotAFile),
-        }
+        let file = self.entry(path).filter(|entry| entry.kind != EntryKind::Submodule);
+        read_blob(&self.git, file.and_then(|entry| Oid::from_bytes(&entry.blob).ok()).ok_or(ReadError::NotAFile)?, path)
     }
 }

@@ -2,10 +2,12 @@
 //!
 //! Paths are relative to the tree's root and use `/`; the root itself is "".
 
+mod blob;
 mod commit;
 mod entries;
 mod folder;
 mod index;
+mod index_file;
 mod links;
 mod mounted;
 pub(crate) mod name;
@@ -14,7 +16,8 @@ mod objects;
 mod repository;
 mod work_tree;
 
-pub(crate) use commit::{Commit, kind_of_mode};
+pub(crate) use blob::kind_of_mode;
+pub(crate) use commit::Commit;
 pub(crate) use entries::ReadAhead;
 pub(crate) use folder::{Folder, read_whole};
 pub(crate) use links::{Resolved, resolve};
@@ -49,6 +52,11 @@ pub(crate) trait Snapshot {
 
     /// A file's content, or a symlink's text.
     fn read(&self, path: &str) -> Result<Vec<u8>, ReadError>;
+
+    /// Reads at once files that a walk has found. It gives `None` for one that is left to [`Self::read`].
+    fn read_ahead(&self, paths: &[&str]) -> Vec<Option<Vec<u8>>> {
+        vec![None; paths.len()]
+    }
 
     /// Git's id of a file's content or of a submodule's commit, where that is known without reading it.
     fn content_id(&self, _path: &str) -> Option<ObjectId> {

@@ -15,7 +15,10 @@ fn escapes(bytes: &[u8]) -> impl Iterator<Item = char> {
 }
 
 pub(crate) fn from_bytes(bytes: &[u8]) -> Cow<'_, str> {
-    if let (true, Ok(name)) = (bytes.is_ascii(), std::str::from_utf8(bytes)) {
+    // Every escape starts with this byte.
+    if let Ok(name) = std::str::from_utf8(bytes)
+        && (name.is_ascii() || !bytes.contains(&0xef))
+    {
         return Cow::Borrowed(name);
     }
     let mut name = String::new();

@@ -3,7 +3,7 @@
 use git2::{ObjectType, Oid};
 use sha2::{Digest as _, Sha256};
 
-use crate::base::text::Safe;
+use crate::base::text::{Safe, hex};
 
 /// A full SHA-1 or SHA-256 id. It is checked, so it can go into a URL.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,7 +29,7 @@ impl ObjectId {
             return Oid::hash_object(ObjectType::Blob, content).is_ok_and(|hash| hash == id);
         }
         let hash = Sha256::new().chain_update(format!("blob {}\0", content.len())).chain_update(content).finalize();
-        hash.iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.0
+        hex(&hash) == self.0
     }
 
     /// The id that git would give a file with this content.
@@ -42,6 +42,6 @@ impl ObjectId {
     }
 
     pub(super) fn of(oid: Oid) -> Self {
-        Self(oid.to_string())
+        Self(hex(oid.as_bytes()))
     }
 }

@@ -2,7 +2,7 @@
 
 use git2::{TreeWalkMode, TreeWalkResult};
 
-use super::commit::read_blob;
+use super::blob::read_blob;
 use super::{Commit, EntryKind, ObjectId, Repository, kind_of_mode};
 
 pub(crate) struct TreeEntry {

@@ -40,11 +40,12 @@ fn work_tree_from_environment() -> Option<PathBuf> {
 pub(crate) struct Repository {
     root: PathBuf,
     pub(super) git: Rc<git2::Repository>,
-    index: git2::Index,
+    index: Index,
 }
 
 impl Repository {
-    pub(crate) fn open(root: &Path) -> Result<Self, GitError> {
+    /// For its commits and settings alone. It acts as if nothing were staged.
+    pub(crate) fn open_without_index(root: &Path) -> Result<Self, GitError> {
         accept_any_owner();
         // Git itself does not hash again what it reads.
         git2::opts::strict_hash_verification(false);
@@ -53,33 +54,37 @@ impl Repository {
         } else {
             git2::Repository::open_ext(root, RepositoryOpenFlags::NO_SEARCH, [] as [&Path; 0])
         };
-        let git = opened.map_err(|error| unsupported("this repository", &error))?;
+        let git = Rc::new(opened.map_err(|error| unsupported("this repository", &error))?);
+        Ok(Self { root: root.to_owned(), index: Index::empty(Rc::clone(&git)), git })
+    }
+
+    pub(crate) fn open(root: &Path) -> Result<Self, GitError> {
+        let git = Self::open_without_index(root)?.git;
         let index = match index_from_environment(root) {
-            // libgit2 would take a missing file for an empty index, and every server for removed.
+            // A missing file would be taken for an empty index, and every server for removed.
             Some(file) if !file.is_file() && git.head().is_ok() => {
                 let cause = message!("`GIT_INDEX_FILE` names {}, which does not exist", Safe::os_path(file));
                 return Err(GitError { cause, help: "unset it, or point it at an index" });
             }
-            Some(file) => git2::Index::open(&file),
-            None => git.index(),
+            Some(file) => file,
+            None => git.path().join("index"),
         };
-        let index = index.map_err(|error| unsupported("this repository's index", &error))?;
-        Ok(Self { root: root.to_owned(), git: Rc::new(git), index })
+        Ok(Self { root: root.to_owned(), index: read_index(&git, &index)?, git })
     }
 
     /// `scanned_paths` count as part of the tree even if git ignores them.
     pub(crate) fn work_tree(&self, scanned_paths: &[String], ahead: ReadAhead) -> WorkTree {
-        WorkTree::new(Folder::new(&self.root).with(ahead), Index::new(Rc::clone(&self.git), &self.index), scanned_paths)
+        WorkTree::new(Folder::new(&self.root).with(ahead), self.index.clone(), scanned_paths)
     }
 
     pub(crate) fn staged(&self) -> Result<Index, GitError> {
-        if self.index.has_conflicts() {
+        if self.index.file.has_conflicts {
             return Err(GitError {
                 cause: "the index holds unresolved conflicts".into(),
                 help: "resolve them and stage the result",
             });
         }
-        Ok(Index::new(Rc::clone(&self.git), &self.index))
+        Ok(self.index.clone())
     }
 
     /// For a hook in a container, which is not told `GIT_INDEX_FILE`. While a hook runs, `git commit PATH`
@@ -92,8 +97,7 @@ impl Repository {
         let whole = self.git.path().join("index.lock");
         if index_from_environment(&self.root).is_none() && whole.is_file() {
             let file = newest.map_or(whole, |file| file.path());
-            self.index =
-                git2::Index::open(&file).map_err(|error| unsupported("the index that is being committed", &error))?;
+            self.index = read_index(&self.git, &file)?;
         }
         Ok(())
     }
@@ -116,11 +120,7 @@ impl Repository {
 
     /// Whether the index differs from `commit`.
     pub(crate) fn has_staged_changes(&self, commit: &Commit) -> Result<bool, GitError> {
-        let diff = self
-            .git
-            .find_tree(commit.tree)
-            .and_then(|tree| self.git.diff_tree_to_index(Some(&tree), Some(&self.index), None));
-        Ok(diff.map_err(|error| unsupported("the commit HEAD", &error))?.deltas().len() > 0)
+        commit.differs_from_index().map_err(|error| GitError { cause: error.cause(), help: USE_BASE_DIR })
     }
 
     /// `None` before the first commit.
@@ -166,7 +166,14 @@ impl Repository {
     }
 
     pub(super) fn snapshot_of(&self, commit: &git2::Commit<'_>) -> Commit {
-        Commit { git: Rc::clone(&self.git), id: commit.id(), tree: commit.tree_id(), folders: Default::default() }
+        Commit {
+            git: Rc::clone(&self.git),
+            id: commit.id(),
+            tree: commit.tree_id(),
+            folders: Default::default(),
+            listed: Default::default(),
+            index: self.index.clone(),
+        }
     }
 }
 
@@ -185,6 +192,13 @@ fn accept_any_owner() {
     static SET: Once = Once::new();
     // SAFETY: it sets one flag, once, before this crate opens any repository.
     SET.call_once(|| drop(unsafe { git2::opts::set_verify_owner_validation(false) }));
+}
+
+fn read_index(git: &Rc<git2::Repository>, file: &Path) -> Result<Index, GitError> {
+    Index::read(Rc::clone(git), file).map_err(|cause| GitError {
+        cause: message!("this repository's index cannot be read: {}", cause),
+        help: USE_BASE_DIR,
+    })
 }
 
 fn unsupported(what: &'static str, error: &git2::Error) -> GitError {

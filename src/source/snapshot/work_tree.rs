@@ -9,17 +9,23 @@ pub(crate) struct WorkTree {
     pub(super) index: Index,
     /// Ignored paths that the user named, and so wants scanned.
     asked_for: Vec<String>,
+    takes_untracked: bool,
 }
 
 impl WorkTree {
     pub(super) fn new(disk: Folder, index: Index, scanned_paths: &[String]) -> Self {
-        let mut tree = Self { disk, index, asked_for: Vec::new() };
+        let mut tree = Self { disk, index, asked_for: Vec::new(), takes_untracked: true };
         tree.asked_for = scanned_paths.iter().filter(|path| !path.is_empty() && tree.ignores(path)).cloned().collect();
         tree
     }
 
+    /// The same without its untracked files, so that no folder has to be listed.
+    pub(crate) fn only_tracked(self) -> Self {
+        Self { takes_untracked: false, ..self }
+    }
+
     fn descent(&self, folder: &str) -> Descent {
-        if !self.index.below(folder).is_empty() {
+        if self.index.has_folder(folder) {
             Descent::Enter
         } else if self.index.entry(folder).is_some_and(|entry| entry.kind == EntryKind::Submodule) {
             Descent::Submodule
@@ -40,24 +46,30 @@ impl WorkTree {
 
 impl Snapshot for WorkTree {
     fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
+        // A folder of which git knows nothing was named for its untracked files.
+        if !self.takes_untracked && self.index.has_folder(folder) {
+            return self.index.walk(folder, visit);
+        }
         self.disk.walk_where(folder, |folder| self.descent(folder), visit);
         for entry in self.index.below(folder) {
-            if entry.is_sparse && self.is_only_in_index(&entry.path) {
-                visit(&entry.path, entry.kind);
+            if entry.is_sparse && self.is_only_in_index(self.index.path_of(entry)) {
+                visit(self.index.path_of(entry), entry.kind);
             }
         }
         Ok(())
     }
 
     fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
-        let entry = self.index.entry(path);
+        let entry = || self.index.entry(path);
+        let is_submodule = || {
+            !self.index.file.trees.contains_key(path) && entry().is_some_and(|entry| entry.kind == EntryKind::Submodule)
+        };
         Ok(match self.disk.kind(path)? {
-            Some(EntryKind::Folder) if entry.is_some_and(|entry| entry.kind == EntryKind::Submodule) => {
-                Some(EntryKind::Submodule)
-            }
+            Some(EntryKind::Folder) if is_submodule() => Some(EntryKind::Submodule),
             Some(kind) => Some(kind),
+            None if !self.index.file.has_sparse_entries => None,
             None if self.index.below(path).iter().any(|entry| entry.is_sparse) => Some(EntryKind::Folder),
-            None => entry.filter(|entry| entry.is_sparse).map(|entry| entry.kind),
+            None => entry().filter(|entry| entry.is_sparse).map(|entry| entry.kind),
         })
     }
 
@@ -67,13 +79,13 @@ impl Snapshot for WorkTree {
 
     fn content_id(&self, path: &str) -> Option<super::ObjectId> {
         let entry = self.index.entry(path)?;
-        let on_disk = || {
-            let found = self.disk.on_disk(path).symlink_metadata().ok()?;
-            Some((found.len(), found.modified().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?))
-        };
-        let is_as_staged =
-            entry.kind == EntryKind::Submodule || entry.staged_as.is_some_and(|staged| on_disk() == Some(staged));
-        self.index.content_id(path).filter(|_| is_as_staged)
+        let is_current =
+            || self.disk.on_disk(path).symlink_metadata().is_ok_and(|file| self.index.is_current(entry, &file));
+        entry.id().filter(|_| entry.kind == EntryKind::Submodule || is_current())
+    }
+
+    fn read_ahead(&self, paths: &[&str]) -> Vec<Option<Vec<u8>>> {
+        self.disk.read_ahead(paths)
     }
 
     fn is_untracked(&self, path: &str) -> bool {
@@ -82,7 +94,7 @@ impl Snapshot for WorkTree {
 
     fn ignores(&self, path: &str) -> bool {
         self.index.entry(path).is_none()
-            && self.index.below(path).is_empty()
+            && !self.index.has_folder(path)
             && !self.asked_for.iter().any(|asked| path::within(asked, path).is_some())
             // libgit2 would wait for ever on a FIFO.
             && !path::ancestors(path).any(|folder| self.disk.on_disk(&path::join(folder, ".gitignore")).metadata().is_ok_and(|found| !found.is_file() && !found.is_dir()))

@@ -18,10 +18,9 @@ pub(in crate::surface) fn items(documents: &[Node], taken: &[Item], candidate: &
     let counts = |member: &&Member| match candidate.agent_keys {
         Some(keys) => keys.iter().any(|pattern| path::fits(pattern, &member.key.text)),
         None => {
-            !listed(COSMETIC_KEYS, &member.key.text)
-                && !(listed(SERVER_KEYS, &member.key.text) && member.value.is_map())
-        }
-    };
+            let holds_servers = listed(SERVER_KEYS, &member.key.text) && member.value.is_map();
+!holds_servers && !listed(COSMETIC_KEYS, &member.key.text) }
+};
     let roots = documents.iter().flat_map(|root| parents.iter().flat_map(move |parents| root.descend(parents)));
     let members: Vec<&Member> = roots.flat_map(Node::members).filter(counts).collect();
     let mut compared = HashSet::new();
