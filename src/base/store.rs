@@ -53,6 +53,16 @@ pub(crate) fn hold(state: &Path) -> io::Result<File> {
     file.lock().map(|()| file)
 }
 
+/// The same of the files of a project. Its folder is locked, so that users with different state folders take turns too.
+///
+/// `None` where no lock can be had at all.
+pub(crate) fn hold_project(root: &Path) -> Option<File> {
+    let locked = |file: File| file.lock().map(|()| file);
+    // Windows and some network file systems cannot lock a folder.
+    let in_state_folder = || append_to(&state_folder()?.join("writing")).and_then(locked).ok();
+    File::open(root).and_then(locked).ok().or_else(in_state_folder)
+}
+
 fn options(readers: Readers) -> OpenOptions {
     let mut options = OpenOptions::new();
     options.read(true).write(true);

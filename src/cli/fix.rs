@@ -6,13 +6,13 @@ use std::process::ExitCode;
 
 use anstyle::AnsiColor;
 
+use super::edits::{diff_lines, hold, on_disk, paint, unreadable, write_file};
 use super::{NO_VERDICT, output};
 use crate::base::text::{Lines, Message, Safe, message};
-use crate::fix::{self, Proposal, Remedy, Rewrite};
+use crate::fix::{Proposal, Remedy, Rewrite};
 use crate::lock::Key;
-use crate::model::{Config, FlawKind};
+use crate::model::Config;
 use crate::remote::PackageServices;
-use crate::report::masked_diff;
 use crate::scan::{Error, Input, Request};
 use crate::surface::installed::is_managed;
 
@@ -76,6 +76,7 @@ type Plan<'p, 'a> = (&'p [Proposal<'a>], Option<Rewrite>);
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let lookup = arguments.online.then(|| std::rc::Rc::new(PackageServices::from_environment()) as _);
+    let _held = arguments.write.then(|| hold(&arguments.request())).transpose()?;
     let input = Input::read(&Request { lookup, ..arguments.request() })?;
     input.require_servers(&arguments.servers)?;
     let pins = input.fetch_pins(arguments.min_age);
@@ -104,14 +105,7 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     if arguments.write && removed > 0 && !arguments.yes {
         ask_to_remove(removed)?;
     }
-    let is_broken = |config: &&Config| config.flaws.iter().any(|flaw| matches!(flaw.kind, FlawKind::Unreadable { .. }));
-    let mut failures: Vec<Message> = input
-        .inventory()
-        .configs
-        .iter()
-        .filter(is_broken)
-        .map(|config| message!("{} cannot be read, and was not looked at", Safe::path(&config.file.path)))
-        .collect();
+    let mut failures = unreadable(&input);
     failures.extend(pins.has_failed.then(|| "a package could not be looked up".into()));
     let mut lines = if arguments.write { apply(&plans, &input, arguments, &mut failures) } else { Vec::new() };
     if all().any(|proposal| proposal.kind == Remedy::Secret) {
@@ -130,12 +124,6 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     print(lines.iter().map(|line| format!("{line}\n")).collect())?;
     failures.iter().for_each(|cause| output::print_error(&Error::new(cause.clone())));
     Ok(if failures.is_empty() { ExitCode::SUCCESS } else { NO_VERDICT.into() })
-}
-
-fn on_disk(config: &Config, input: &Input) -> PathBuf {
-    input.root().join(
-        config.file.real_path().strip_prefix("~/").filter(|_| config.is_users_own).unwrap_or(config.file.real_path()),
-    )
 }
 
 fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
@@ -164,9 +152,6 @@ fn decline_untouchable(proposals: &mut Vec<Proposal<'_>>, input: &Input) {
 
 fn described((proposals, rewrite): &Plan<'_, '_>) -> String {
     let Some(config) = proposals.first().map(|first| first.config) else { return String::new() };
-    let paint = |colour: AnsiColor, text: String| {
-        if output::stdout_takes_colour() { format!("{0}{text}{0:#}", colour.on_default()) } else { text }
-    };
     let positions = Lines::new(&config.file.text);
     let mut lines = vec![format!("In {}", Safe::path(config.file.real_path()))];
     for proposal in *proposals {
@@ -183,12 +168,7 @@ fn described((proposals, rewrite): &Plan<'_, '_>) -> String {
         );
         lines.push(format!("  line {line}, {owner}: {what}"));
     }
-    for (sign, number, text) in rewrite.iter().flat_map(|rewrite| masked_diff(config, rewrite)) {
-        lines.push(paint(
-            if sign == '-' { AnsiColor::Red } else { AnsiColor::Green },
-            format!("{sign} {number:4} | {text}"),
-        ));
-    }
+    lines.extend(rewrite.iter().flat_map(|rewrite| diff_lines(config, rewrite)));
     lines.join("\n") + "\n\n"
 }
 
@@ -215,12 +195,10 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
         let Some((config, rewrite)) = proposals.first().map(|first| first.config).zip(rewrite.as_ref()) else {
             continue;
         };
-        let (name, file) = (Safe::path(config.file.real_path()), on_disk(config, input));
-        match fix::write(config, &file, input.root(), rewrite) {
-            Ok(None) => lines.push(message!("Wrote {}", name)),
-            Ok(Some(backup)) => lines.push(message!("Wrote {}; the old file is at {}", name, Safe::os_path(backup))),
+        match write_file(config, input, rewrite) {
+            Ok(done) => lines.push(done),
             Err(cause) => {
-                failures.push(message!("{} was left as it is: {}", name, cause));
+                failures.push(cause);
                 continue;
             }
         }

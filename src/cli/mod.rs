@@ -1,6 +1,7 @@
 //! The command line: arguments in, exit code out.
 
 mod ci;
+mod edits;
 mod explain;
 mod fix;
 mod init;
@@ -16,6 +17,7 @@ mod probe;
 #[cfg(feature = "live")]
 mod proxy;
 mod scan;
+mod wrap;
 
 use std::panic;
 use std::process::ExitCode;
@@ -61,13 +63,17 @@ enum Command {
     Probe(probe::Arguments),
     /// Stand between a client and a server: record the session, and hold the server to the lock
     Proxy(proxy::Arguments),
+    /// Put the proxy in front of the servers in the configs; with --write, make the edits
+    Wrap(wrap::Arguments),
+    /// Take the proxy away again
+    Unwrap(wrap::Choice),
     /// What `probe` runs each server under
     #[cfg(all(feature = "live", unix))]
     #[command(hide = true)]
     Supervise,
     /// Say what a rule reports, why, and what to do; or list the rules
     Explain(explain::Arguments),
-    /// Write the CI workflow, the pre-commit hook or a policy; overwrites nothing
+    /// Write the CI workflow, the pre-commit hook, a policy or a rule for Renovate; overwrites nothing
     Init(init::Arguments),
     /// Print the script that completes commands and options in a shell
     Completions { shell: clap_complete::Shell },
@@ -98,6 +104,8 @@ pub fn main() -> ExitCode {
         Command::Ci(options) => ci::run(options),
         Command::Lock(arguments) => lock::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
+        Command::Wrap(arguments) => wrap::wrap(&arguments),
+        Command::Unwrap(choice) => wrap::unwrap(&choice),
         Command::Completions { shell } => completions(shell),
         Command::Probe(arguments) => probe::run(&arguments),
         Command::Proxy(arguments) => proxy::run(arguments),

@@ -4,8 +4,10 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use super::options::Options;
-use crate::live::probe::{self, Ending};
-use crate::scan::{Error, Request};
+use crate::base::Severity;
+use crate::live::probe::{self, Ending, Keeping};
+use crate::policy::Set;
+use crate::scan::{Base, Error, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -42,6 +44,9 @@ pub(super) struct Arguments {
     /// Write what was seen to the lock. A difference from the old lock is still reported
     #[arg(long, help_heading = "Probing")]
     update: bool,
+    /// Read REF as data, launch the servers that it moves to another exact version, and write its lock here
+    #[arg(long, value_name = "REF", conflicts_with_all = ["installed", "paths", "configs", "comparison", "update", "allow_critical", "policy_from"], help_heading = "Probing")]
+    bump: Option<String>,
     #[command(flatten)]
     options: Options,
 }
@@ -52,14 +57,22 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
-    probe::require_protected_job(arguments.trusted_job)?;
-    let input = arguments.options.load(&Request {
+    let is_bump = arguments.bump.is_some();
+    probe::require_protected_job(arguments.trusted_job, is_bump)?;
+    let mut request = Request {
         is_installed: arguments.installed,
-        may_create_lock: arguments.update,
+        may_create_lock: arguments.update || is_bump,
         ..arguments.options.request()?
-    })?;
+    };
+    if let Some(revision) = &arguments.bump {
+        // A new release is expected to differ from the lock, and the pull request's own gate judges how.
+        request.flags.fail_on.get_or_insert(Set::by_flag(Some(Severity::Critical)));
+        request = super::lock::whole_tree(Request { base: Base::ProposedIn(revision.clone()), ..request })?;
+    }
+    let input = arguments.options.load(&request)?;
     let options = probe::Options {
-        allows_project: arguments.allow_project,
+        allows_project: arguments.allow_project || is_bump,
+        is_bump,
         allows_critical: arguments.allow_critical,
         requires_sandbox: arguments.require_sandbox,
         is_dry_run: arguments.dry_run,
@@ -75,6 +88,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     };
     let mut report = input.report(&observations, &arguments.options.extras(&input, false));
     report.notices.extend(notice);
-    let recorded = probe::record(&input, &observations, arguments.update).map(|notices| report.notices.extend(notices));
+    let keeping = match (is_bump, arguments.update) {
+        (true, _) => Keeping::InProposedLock,
+        (_, true) => Keeping::InLock,
+        _ => Keeping::AsPending,
+    };
+    let recorded = probe::record(&input, &observations, keeping).map(|notices| report.notices.extend(notices));
     Ok(arguments.options.finish(report, false, recorded.map_err(Error::from)))
 }

@@ -97,6 +97,7 @@ pub(super) static CLAUDE_CODE_PLUGIN: ClientSpec = ClientSpec {
     ],
     variables: BRACES,
     files: &[files(&[".claude-plugin/plugin.json", ".claude-plugin/marketplace.json"], Form::Manifest)],
+    is_for_other_machines: true,
     ..client("claude-code-plugin", &["hooks/hooks.json", "monitors/monitors.json", ".lsp.json"])
 };
 

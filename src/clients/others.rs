@@ -216,11 +216,15 @@ pub(super) static MCPB: ClientSpec = ClientSpec {
     variables: Variables::Field(Forwarding::UserConfig),
     record: Some(Record::BundleManifest),
     files: &[files(&["*.mcpb", "*.dxt"], Form::Bundle)],
+    is_for_other_machines: true,
     ..client("mcpb", &["manifest.json"])
 };
 
-pub(super) static MCP_REGISTRY: ClientSpec =
-    ClientSpec { record: Some(Record::RegistryEntry), ..client("mcp-registry", &["server.json"]) };
+pub(super) static MCP_REGISTRY: ClientSpec = ClientSpec {
+    record: Some(Record::RegistryEntry),
+    is_for_other_machines: true,
+    ..client("mcp-registry", &["server.json"])
+};
 
 pub(super) static WINDSURF: ClientSpec = ClientSpec {
     files: &[

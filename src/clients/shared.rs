@@ -14,6 +14,7 @@ pub(super) static SHARED: ClientSpec = ClientSpec {
         files(&[".*-plugin/plugin.json", ".*-plugin/marketplace.json", ".plugin/plugin.json"], Form::Manifest),
         files(&["plugin.json"], Form::Manifest).guessed(),
     ],
+    is_for_other_machines: true,
     ..client("several", &[])
 };
 

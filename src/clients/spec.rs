@@ -29,6 +29,8 @@ pub(crate) struct ClientSpec {
     pub(crate) merges_entries: bool,
     /// Its files describe jobs of a CI system, whose machines are thrown away.
     pub(crate) runs_in_ci: bool,
+    /// Its files are packaged for other people, or run in a vendor's cloud.
+    pub(crate) is_for_other_machines: bool,
     /// Where a repository can set the variables that its configs refer to.
     pub(crate) fills_from: FillsFrom,
 }
@@ -123,6 +125,7 @@ pub(super) const fn client(name: &'static str, paths: Words) -> ClientSpec {
         withheld_variables: &[],
         merges_entries: false,
         runs_in_ci: false,
+        is_for_other_machines: false,
         fills_from: FillsFrom::Nothing,
     }
 }

@@ -112,5 +112,6 @@ pub(super) static COPILOT_AGENT: ClientSpec = ClientSpec {
             &[key(&["jobs/*/steps/*/run"], Command(AgentMachine))],
         ),
     ],
+    is_for_other_machines: true,
     ..client("copilot-agent", &[])
 };

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::Comparison;
 use crate::analysis::catalogue::{Advertised, Source};
-use crate::listing::{Difference, differences};
+use crate::listing::{Difference, Listing, differences};
 use crate::lock::LockFile;
 use crate::model::{Config, Inventory, Item, ItemKey};
 
@@ -31,17 +31,34 @@ pub(crate) fn drifts<'a, 'l>(
     base: Option<&'l [Advertised<'a>]>,
     comparison: &Comparison<'a>,
 ) -> Vec<Drift<'a, 'l>> {
-    let known = base.into_iter().flatten().filter_map(|old| {
+    let old = || base.into_iter().flatten();
+    // An entry that outlives its server is still found under its old key.
+    let in_place = old()
+        .filter(|old| old.source == Source::Lock)
+        .map(|old| ((old.defined_in.path.as_str(), old.server.key(), old.source), &*old.listing));
+    let carried_on = old().filter_map(|old| {
         let (config, key) = successor(old, comparison)?;
         Some(((config.file.path.as_str(), key, old.source), &*old.listing))
     });
-    let known: HashMap<_, _> = known.collect();
+    let known: HashMap<_, _> = in_place.chain(carried_on).collect();
+    // A further copy of a server brings no text that the base's lock lacks.
+    let locked = old().filter(|old| old.source == Source::Lock && !old.is_stray);
+    let by_launch: HashMap<_, _> = locked.map(|old| (old.server.runs(), &*old.listing)).collect();
     let drift = |advertised: &'l Advertised<'a>| {
+        let of_copy = || {
+            let is_same =
+                |old: &&Listing| advertised.source == Source::Lock && old.digest() == advertised.listing.digest();
+            by_launch.get(&advertised.server.runs()).copied().filter(is_same)
+        };
         let before = match advertised.source {
             Source::Live => Some(advertised.locked?),
             Source::Saved => return None,
-            source => base
-                .map(|_| known.get(&(advertised.defined_in.path.as_str(), advertised.server.key(), source)).copied())?,
+            source => base.map(|_| {
+                known
+                    .get(&(advertised.defined_in.path.as_str(), advertised.server.key(), source))
+                    .copied()
+                    .or_else(of_copy)
+            })?,
         };
         Some(Drift { advertised, is_first: before.is_none(), differences: differences(before, &advertised.listing) })
     };

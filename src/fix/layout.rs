@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use super::operation::Operations;
-use crate::base::text::Span;
+use super::places::{Child, Places, children};
 use crate::model::Config;
 use crate::source::document::{Node, Syntax, Value, to_json};
 
@@ -19,7 +19,8 @@ pub(crate) struct Splice {
 
 /// In order; `None` if two overlap.
 pub(super) fn splices(config: &Config, operations: &Operations<'_>) -> Option<Vec<Splice>> {
-    let mut layout = Layout { text: &config.file.text, syntax: config.syntax?, operations, splices: Vec::new() };
+    let mut layout =
+        Layout { places: Places { text: &config.file.text, syntax: config.syntax? }, operations, splices: Vec::new() };
     config.documents.iter().for_each(|root| layout.node(root, false));
     let mut splices = layout.splices;
     splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
@@ -28,21 +29,9 @@ pub(super) fn splices(config: &Config, operations: &Operations<'_>) -> Option<Ve
 }
 
 struct Layout<'a> {
-    text: &'a str,
-    syntax: Syntax,
+    places: Places<'a>,
     operations: &'a Operations<'a>,
     splices: Vec<Splice>,
-}
-
-/// A member or an item: the span that names it, and its value.
-type Child<'n> = (Span, &'n Node);
-
-fn children(node: &Node) -> Vec<Child<'_>> {
-    node.members()
-        .iter()
-        .map(|member| (member.key.span, &member.value))
-        .chain(node.items().iter().map(|item| (item.span, item)))
-        .collect()
 }
 
 impl Layout<'_> {
@@ -50,55 +39,11 @@ impl Layout<'_> {
         self.splices.push(Splice { range, text: text.into(), copies_file: false });
     }
 
-    fn is_yaml(&self) -> bool {
-        matches!(self.syntax, Syntax::Yaml | Syntax::FrontMatter)
-    }
-
-    /// A TOML table that has a `[header]`, or a list of such.
-    fn is_headed(&self, node: &Node) -> bool {
-        let table = node.items().first().unwrap_or(node);
-        self.syntax == Syntax::Toml
-            && table.is_map()
-            && table.span.start < table.span.end
-            && self.text[table.span.start..].starts_with('[')
-    }
-
-    /// Its children stand between brackets, with commas.
-    fn is_flow(&self, node: &Node) -> bool {
-        node.scalar().is_none()
-            && self.text[node.span.start..].starts_with(['{', '['])
-            && !self.is_headed(node)
-            && (self.is_yaml() || node.span.start < node.span.end)
-    }
-
-    /// A YAML container's span ends with its last child.
-    fn end(&self, node: &Node) -> usize {
-        let last = children(node).last().filter(|_| self.is_yaml()).map_or(node.span.end, |(_, last)| self.end(last));
-        if self.is_yaml() && self.is_flow(node) {
-            self.text[last..].find(['}', ']']).map_or(last, |at| last + at + 1)
-        } else {
-            last
-        }
-    }
-
-    fn line_start(&self, at: usize) -> usize {
-        self.text[..at].rfind('\n').map_or(0, |end| end + 1)
-    }
-
-    /// Past its line end.
-    fn next_line(&self, at: usize) -> usize {
-        self.text[at..].find('\n').map_or(self.text.len(), |end| at + end + 1)
-    }
-
-    fn line_end(&self) -> &'static str {
-        if self.text[..self.next_line(0)].ends_with("\r\n") { "\r\n" } else { "\n" }
-    }
-
     fn node(&mut self, node: &Node, is_in_flow: bool) {
         if node.scalar().is_some() {
             return self.scalar(node, is_in_flow);
         }
-        let (all, is_flow) = (children(node), self.is_flow(node));
+        let (all, is_flow) = (children(node), self.places.is_flow(node));
         let is_removed = |(name, _): &Child<'_>| self.operations.removed.contains(name);
         let (removed, kept): (Vec<Child<'_>>, Vec<Child<'_>>) = all.iter().partition(|child| is_removed(child));
         if is_flow {
@@ -109,12 +54,12 @@ impl Layout<'_> {
             removed.iter().for_each(|child| self.remove_from_flow(child));
         } else {
             removed.iter().for_each(|child| self.remove_lines(child));
-            if let (true, [], Some((first, _))) = (self.is_yaml(), kept.as_slice(), removed.first()) {
-                let start = self.line_start(first.start);
-                let indent: String = self.text[start..].chars().take_while(|c| *c == ' ').collect();
+            if let (true, [], Some((first, _))) = (self.places.is_yaml(), kept.as_slice(), removed.first()) {
+                let start = self.places.line_start(first.start);
+                let indent: String = self.places.text[start..].chars().take_while(|c| *c == ' ').collect();
                 self.splice(
                     start..start,
-                    format!("{indent}  {}{}", if node.is_map() { "{}" } else { "[]" }, self.line_end()),
+                    format!("{indent}  {}{}", if node.is_map() { "{}" } else { "[]" }, self.places.line_end()),
                 );
             }
         }
@@ -135,7 +80,7 @@ impl Layout<'_> {
         else {
             return;
         };
-        let (start, written) = (node.span.start, &self.text[node.span.start..node.span.end]);
+        let (start, written) = (node.span.start, &self.places.text[node.span.start..node.span.end]);
         // The same occurrence in the text as it is written, where no escape is in the way.
         let locate = |(part, text): &(Range<usize>, &str)| {
             let wanted = old.text.get(part.clone())?;
@@ -145,7 +90,8 @@ impl Layout<'_> {
             Some(Splice { range: at..at + wanted.len(), text: (*text).to_owned(), copies_file: false })
         };
         let is_bare = written == &*old.text;
-        let needs_quotes = is_bare && (!self.is_yaml() || new.starts_with('{') || (is_in_flow && new.contains('{')));
+        let needs_quotes =
+            is_bare && (!self.places.is_yaml() || new.starts_with('{') || (is_in_flow && new.contains('{')));
         match parts.iter().map(locate).collect::<Option<Vec<_>>>() {
             Some(splices) if !(needs_quotes && written.contains(['"', '\\'])) => {
                 for at in [start, node.span.end].into_iter().filter(|_| needs_quotes) {
@@ -163,13 +109,13 @@ impl Layout<'_> {
     }
 
     fn comma_after(&self, value: &Node) -> Option<usize> {
-        let mut at = self.end(value);
+        let mut at = self.places.end(value);
         loop {
-            let rest = self.text[at..].trim_start();
-            at = self.text.len() - rest.len();
+            let rest = self.places.text[at..].trim_start();
+            at = self.places.text.len() - rest.len();
             at = match rest.as_bytes() {
                 [b',', ..] => return Some(at),
-                [b'#', ..] | [b'/', b'/', ..] => self.next_line(at),
+                [b'#', ..] | [b'/', b'/', ..] => self.places.next_line(at),
                 [b'/', b'*', ..] => at + rest.find("*/")? + 2,
                 _ => return None,
             };
@@ -177,20 +123,20 @@ impl Layout<'_> {
     }
 
     fn remove_from_flow(&mut self, (name, value): &Child<'_>) {
-        let mut range = name.start..self.end(value);
+        let mut range = name.start..self.places.end(value);
         match self.comma_after(value) {
-            Some(comma) if self.text[range.end..comma].trim().is_empty() => range.end = comma + 1,
+            Some(comma) if self.places.text[range.end..comma].trim().is_empty() => range.end = comma + 1,
             Some(comma) => self.splice(comma..comma + 1, ""),
             None => {}
         }
         let (before, after) = (
-            self.text[..range.start].trim_end_matches([' ', '\t']),
-            self.text[range.end..].trim_start_matches([' ', '\t']),
+            self.places.text[..range.start].trim_end_matches([' ', '\t']),
+            self.places.text[range.end..].trim_start_matches([' ', '\t']),
         );
         if before.ends_with('\n') && after.starts_with(['\r', '\n']) {
-            range = before.len()..self.next_line(range.end);
-        } else if self.text[..range.end].ends_with(',') {
-            range.end = self.text.len() - after.len();
+            range = before.len()..self.places.next_line(range.end);
+        } else if self.places.text[..range.end].ends_with(',') {
+            range.end = self.places.text.len() - after.len();
         } else if before.ends_with(',') && self.splices.last().is_none_or(|last| last.range.end <= before.len()) {
             range.start = before.len();
         }
@@ -199,11 +145,14 @@ impl Layout<'_> {
 
     /// A TOML table's keys may stand anywhere below its header, so each goes by itself.
     fn remove_lines(&mut self, (name, value): &Child<'_>) {
-        if self.syntax != Syntax::Toml || value.scalar().is_some() || self.is_flow(value) {
-            return self.splice(self.line_start(name.start)..self.next_line(self.end(value).max(name.end)), "");
+        if self.places.syntax != Syntax::Toml || value.scalar().is_some() || self.places.is_flow(value) {
+            return self.splice(
+                self.places.line_start(name.start)..self.places.next_line(self.places.end(value).max(name.end)),
+                "",
+            );
         }
-        if value.is_map() && self.is_headed(value) {
-            self.splice(self.line_start(value.span.start)..self.next_line(value.span.end), "");
+        if value.is_map() && self.places.is_headed(value) {
+            self.splice(self.places.line_start(value.span.start)..self.places.next_line(value.span.end), "");
         }
         children(value).iter().for_each(|child| self.remove_lines(child));
     }
@@ -227,24 +176,24 @@ impl Layout<'_> {
     }
 
     fn pair(&self, key: &str, value: &Node) -> String {
-        let is_bare = self.syntax != Syntax::Json
+        let is_bare = self.places.syntax != Syntax::Json
             && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
         let key = if is_bare { key.to_owned() } else { to_json(&Node::string(key), false) };
-        format!("{key}{} {}", if self.syntax == Syntax::Toml { " =" } else { ":" }, self.spell(value))
+        format!("{key}{} {}", if self.places.syntax == Syntax::Toml { " =" } else { ":" }, self.spell(value))
     }
 
     fn add(&mut self, (name, beside): &Child<'_>, key: &str, value: &Node, is_flow: bool) {
-        let (end, pair) = (self.end(beside), self.pair(key, value));
+        let (end, pair) = (self.places.end(beside), self.pair(key, value));
         if is_flow {
             return self.splice(end..end, format!(", {pair}"));
         }
         // Its indent, and in TOML its dotted keys.
-        let lead = &self.text[self.line_start(name.start)..name.start];
-        let lead = if self.is_yaml() { " ".repeat(lead.len()) } else { lead.to_owned() };
-        let (at, line_end) = (self.next_line(end), self.line_end());
+        let lead = &self.places.text[self.places.line_start(name.start)..name.start];
+        let lead = if self.places.is_yaml() { " ".repeat(lead.len()) } else { lead.to_owned() };
+        let (at, line_end) = (self.places.next_line(end), self.places.line_end());
         self.splice(
             at..at,
-            if self.text[..at].ends_with('\n') {
+            if self.places.text[..at].ends_with('\n') {
                 format!("{lead}{pair}{line_end}")
             } else {
                 format!("{line_end}{lead}{pair}")
@@ -256,10 +205,10 @@ impl Layout<'_> {
         let items: Vec<String> = texts.iter().map(|text| self.spell(&Node::string(text))).collect();
         match list.items().first() {
             Some(first) if !is_flow => {
-                let at = self.line_start(first.span.start);
+                let at = self.places.line_start(first.span.start);
                 let lines: Vec<String> = items
                     .iter()
-                    .map(|item| format!("{}{item}{}", &self.text[at..first.span.start], self.line_end()))
+                    .map(|item| format!("{}{item}{}", &self.places.text[at..first.span.start], self.places.line_end()))
                     .collect();
                 self.splice(at..at, lines.concat());
             }

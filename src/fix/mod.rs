@@ -4,8 +4,10 @@ mod layout;
 mod operation;
 mod pins;
 mod placed;
+mod places;
 mod removal;
 mod secrets;
+mod wrap;
 mod write;
 
 use std::collections::BTreeMap;
@@ -13,6 +15,7 @@ use std::collections::BTreeMap;
 pub(crate) use layout::Splice;
 pub(crate) use pins::{Pins, choose_pins};
 pub(crate) use removal::removals;
+pub(crate) use wrap::{Wrapping, rewrap};
 pub(crate) use write::write;
 
 use crate::base::text::{Message, Span, replace_ranges};

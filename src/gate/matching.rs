@@ -44,7 +44,8 @@ pub(crate) fn compare(mut head: Vec<Finding>, mut base: Vec<Finding>, comparison
 /// A hostile entry can wait under a key that the file's client ignores, and be moved to one that it reads.
 fn was_dormant(old: &Finding, new: &Finding, edited: &HashSet<ItemId<'_>>) -> bool {
     let (Some(before), Some(after)) = (old.server(), new.server()) else { return false };
-    if before.stands_under != after.stands_under {
+    // An entry of the lock that has outlived its server stands under no key.
+    if before.stands_under != after.stands_under && !after.stands_under.is_empty() {
         // A config that moves to another client has to take that client's key, and brings nothing new by that.
         return old.file.path == new.file.path || new.severity == Severity::Critical;
     }

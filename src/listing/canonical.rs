@@ -7,9 +7,53 @@ use crate::base::text::{Digest, Spanned, listed, replace_ranges};
 use crate::source::document::{Member, Node, Value, to_json};
 
 pub(super) fn of(definition: &Node) -> (Node, Digest) {
-    let canonical = convert(definition, None, None);
+    with_digest(in_order(&convert(definition, None, None), Within::Definition))
+}
+
+/// The hash that lock format 1 had, in which the order of every list counts.
+pub(super) fn ordered_digest(definition: &Node) -> Digest {
+    with_digest(convert(definition, None, None)).1
+}
+
+fn with_digest(canonical: Node) -> (Node, Digest) {
     let digest = Digest::of_content(to_json(&canonical, false).as_bytes());
     (canonical, digest)
+}
+
+#[derive(Clone, Copy)]
+enum Within {
+    Definition,
+    Schema,
+    /// An object whose keys are names that the server chose, and whose values are schemas.
+    Names,
+}
+
+/// Sorts the lists of a schema that are sets. Some servers shuffle those at each start.
+fn in_order(node: &Node, within: Within) -> Node {
+    let member = |Member { key, value }: &Member| {
+        let value = match (within, &*key.text) {
+            (Within::Definition, "inputSchema" | "outputSchema") | (Within::Names, _) => {
+                in_order(value, Within::Schema)
+            }
+            (Within::Definition, _) | (Within::Schema, "default" | "const" | "examples" | "example") => value.clone(),
+            (Within::Schema, "required" | "enum" | "type") if !value.items().is_empty() => {
+                let mut items = value.items().to_vec();
+                items.sort_by_cached_key(|item| to_json(item, false));
+                Node { value: Value::List(items.into()), span: value.span }
+            }
+            (Within::Schema, "properties" | "patternProperties" | "$defs" | "definitions") => {
+                in_order(value, Within::Names)
+            }
+            (Within::Schema, _) => in_order(value, Within::Schema),
+        };
+        Member { key: key.clone(), value }
+    };
+    let value = match &node.value {
+        Value::Map(members) => Value::Map(members.iter().map(member).collect()),
+        Value::List(items) => Value::List(items.iter().map(|item| in_order(item, within)).collect()),
+        scalar => scalar.clone(),
+    };
+    Node { value, span: node.span }
 }
 
 /// `key` is the one that `node` stands under, and `parameter` the name of what it is a value of.

@@ -83,6 +83,11 @@ impl Definition {
         self.canonical.get_or_init(|| canonical::of(&self.node)).1
     }
 
+    /// The same with its lists in the order in which they came. Finding ids and reports have it, and users have stored those.
+    pub(crate) fn ordered_fingerprint(&self) -> Digest {
+        canonical::ordered_digest(&self.node)
+    }
+
     pub(crate) fn shown_name(&self) -> Safe {
         show_name(&self.name.text)
     }
@@ -110,6 +115,13 @@ impl Listing {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.definitions.is_empty()
+    }
+
+    /// Equal for two listings with the same definitions, in any order.
+    pub(crate) fn digest(&self) -> Digest {
+        let mut each: Vec<_> = self.definitions.iter().map(|one| (one.primitive, one.fingerprint())).collect();
+        each.sort_unstable();
+        Digest::of_parts(each.iter().flat_map(|(primitive, print)| [primitive.noun().as_bytes(), print.as_ref()]))
     }
 
     /// Takes from `other` the definitions that are `wanted`, in place of its own.

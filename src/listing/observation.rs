@@ -11,6 +11,7 @@ pub(crate) struct Observation<'a> {
 }
 
 #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only a probe observes"))]
+#[derive(Clone)]
 pub(crate) enum Probed {
     Listed(Answer),
     /// It was not tried, for this reason; and what would have it tried.
@@ -19,6 +20,7 @@ pub(crate) enum Probed {
 }
 
 /// A whole listing, and how it was had.
+#[derive(Clone)]
 pub(crate) struct Answer {
     pub(crate) listing: Listing,
     pub(crate) transport: &'static str,

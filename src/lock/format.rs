@@ -1,11 +1,17 @@
 //! The lock as JSON. docs/lock.md describes it.
 
+use std::collections::HashMap;
+
 use super::{Entry, Key, LaunchPrint, Lock};
 use crate::base::text::{Lines, Message, Safe, Span, listed, message};
 use crate::listing::{Definition, Listing, Primitive};
 use crate::source::document::{self, Node, Syntax, Value, to_json};
 
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+/// Version 1 is the same without `copies`.
+const READ_VERSIONS: &[&str] = &["1", VERSION];
+/// Every copy is judged, so a small file must not be able to stand for an endless one.
+const MOST_BYTES_WITH_COPIES: usize = 256 << 20;
 
 fn sections() -> impl Iterator<Item = (Primitive, &'static str)> {
     std::iter::once((Primitive::Server, "instructions")).chain(Primitive::LISTED)
@@ -23,26 +29,52 @@ impl Lock {
     }
 
     pub(crate) fn to_text(&self) -> String {
-        let servers = Node::list(self.entries.iter().map(|(key, entry)| entry_node(key, entry)));
+        let (mut sets, mut places) = (Vec::<Vec<(&Key, &Entry)>>::new(), HashMap::new());
+        for (key, entry) in &self.entries {
+            let listings =
+                (entry.listing.as_ref().map(|listing| (listing.digest(), entry.is_verified)), entry.inline.digest());
+            let place = *places.entry((&entry.launch.runs, listings)).or_insert(sets.len());
+            sets.resize_with(sets.len().max(place + 1), Vec::new);
+            sets[place].push((key, entry));
+        }
+        let servers = Node::list(
+            sets.iter().filter_map(|set| set.split_first()).map(|(first, copies)| entry_node(*first, copies)),
+        );
         to_json(&Node::object([("version", Node::made(Value::Number(VERSION.into()))), ("servers", servers)]), true)
             + "\n"
     }
 }
 
-fn entry_node(key: &Key, entry: &Entry) -> Node {
-    let text = |text: &str| Some(Node::string(text));
-    let members = [
-        ("file", text(&key.file)),
-        ("scope", key.scope.as_deref().and_then(text)),
-        ("name", text(&key.name)),
-        ("runs", text(&entry.launch.runs)),
-        ("launch", text(&entry.launch.exact)),
-        ("unversioned", text(&entry.launch.unversioned)),
-        ("inline", (!entry.inline.is_empty()).then(|| listing_node(&entry.inline))),
-        ("verified", entry.listing.as_ref().map(|_| Node::made(Value::Bool(entry.is_verified)))),
-        ("listing", entry.listing.as_ref().map(listing_node)),
-    ];
-    Node::object(members.into_iter().filter_map(|(key, value)| Some((key, value?))))
+fn entry_node((key, entry): (&Key, &Entry), copies: &[(&Key, &Entry)]) -> Node {
+    let copy = |(key, own): &(&Key, &Entry)| {
+        let differing = |own: &String, first: &String| (own != first).then(|| Node::string(own));
+        object_at(
+            key,
+            [
+                ("launch", differing(&own.launch.exact, &entry.launch.exact)),
+                ("unversioned", differing(&own.launch.unversioned, &entry.launch.unversioned)),
+            ],
+        )
+    };
+    object_at(
+        key,
+        [
+            ("runs", Some(Node::string(&entry.launch.runs))),
+            ("launch", Some(Node::string(&entry.launch.exact))),
+            ("unversioned", Some(Node::string(&entry.launch.unversioned))),
+            ("copies", (!copies.is_empty()).then(|| Node::list(copies.iter().map(copy)))),
+            ("inline", (!entry.inline.is_empty()).then(|| listing_node(&entry.inline))),
+            ("verified", entry.listing.as_ref().map(|_| Node::made(Value::Bool(entry.is_verified)))),
+            ("listing", entry.listing.as_ref().map(listing_node)),
+        ],
+    )
+}
+
+/// An object that names a server, and has those of `members` that have a value.
+fn object_at<const COUNT: usize>(key: &Key, members: [(&'static str, Option<Node>); COUNT]) -> Node {
+    let names = [("file", Some(&key.file)), ("scope", key.scope.as_ref()), ("name", Some(&key.name))];
+    let names = names.map(|(key, text)| (key, text.map(|text| Node::string(text))));
+    Node::object(names.into_iter().chain(members).filter_map(|(key, value)| Some((key, value?))))
 }
 
 fn listing_node(listing: &Listing) -> Node {
@@ -65,10 +97,10 @@ fn of_root(root: &Node) -> Result<Lock, Fault> {
     // Before anything else: a newer lock may have any shape.
     let version = required(root, "version")?;
     match &version.value {
-        Value::Number(number) if &**number == VERSION => {}
+        Value::Number(number) if listed(READ_VERSIONS, number) => {}
         Value::Number(number) => {
             let cause = message!(
-                "it has format version {}, and this mcplatch reads version {}",
+                "it has format version {}, and this mcplatch reads versions up to {}",
                 Safe::version(number).shortened(20),
                 VERSION
             );
@@ -77,32 +109,67 @@ fn of_root(root: &Node) -> Result<Lock, Fault> {
         _ => return Err((version.span, "`version` is not a number".into())),
     }
     only(root, &["version", "servers"])?;
-    let mut lock = Lock::default();
+    let (mut lock, mut bytes) = (Lock::default(), 0);
     for item in items(required(root, "servers")?)? {
-        let (key, entry) = of_entry(item)?;
-        if lock.entries.insert(key, entry).is_some() {
-            return Err((item.span, "a server is in it twice".into()));
+        let (first, copies) = (of_entry(item)?, item.get("copies").map(items).transpose()?.unwrap_or_default());
+        let shared: usize = ["listing", "inline", "runs", "launch", "unversioned"]
+            .iter()
+            .filter_map(|key| item.get(key))
+            .map(|part| part.span.end - part.span.start)
+            .sum();
+        bytes += shared.saturating_mul(copies.len() + 1).min(MOST_BYTES_WITH_COPIES + 1);
+        if bytes > MOST_BYTES_WITH_COPIES {
+            return Err((item.span, "its copies stand for more than 256 MiB".into()));
+        }
+        // The copies then share the hashes, which are slow to work out.
+        first.listing.iter().filter(|_| !copies.is_empty()).for_each(|listing| _ = listing.digest());
+        let others: Vec<_> =
+            copies.iter().map(|copy| Ok((copy, of_copy(copy, &first)?))).collect::<Result<_, Fault>>()?;
+        for (object, entry) in std::iter::once((item, first)).chain(others) {
+            if lock.entries.insert(key_of(object)?, entry).is_some() {
+                return Err((object.span, "a server is in it twice".into()));
+            }
         }
     }
     Ok(lock)
 }
 
-fn of_entry(item: &Node) -> Result<(Key, Entry), Fault> {
-    only(item, &["file", "scope", "name", "runs", "launch", "unversioned", "inline", "verified", "listing"])?;
-    let text = |key| {
-        let value = required(item, key)?;
-        value.as_str().map(str::to_owned).ok_or_else(|| (value.span, message!("`{}` is not a string", key)))
-    };
-    let key =
-        Key { file: text("file")?, scope: item.get("scope").map(|_| text("scope")).transpose()?, name: text("name")? };
-    let entry = Entry {
-        launch: LaunchPrint { runs: text("runs")?, exact: text("launch")?, unversioned: text("unversioned")? },
+fn text(object: &Node, key: &'static str) -> Result<String, Fault> {
+    let value = required(object, key)?;
+    value.as_str().map(str::to_owned).ok_or_else(|| (value.span, message!("`{}` is not a string", key)))
+}
+
+fn optional_text(object: &Node, key: &'static str) -> Result<Option<String>, Fault> {
+    object.get(key).map(|_| text(object, key)).transpose()
+}
+
+fn key_of(object: &Node) -> Result<Key, Fault> {
+    Ok(Key { file: text(object, "file")?, scope: optional_text(object, "scope")?, name: text(object, "name")? })
+}
+
+fn of_entry(item: &Node) -> Result<Entry, Fault> {
+    only(item, &["file", "scope", "name", "runs", "launch", "unversioned", "copies", "inline", "verified", "listing"])?;
+    key_of(item)?;
+    Ok(Entry {
+        launch: LaunchPrint {
+            runs: text(item, "runs")?,
+            exact: text(item, "launch")?,
+            unversioned: text(item, "unversioned")?,
+        },
         listing: item.get("listing").map(of_listing).transpose()?,
         is_verified: matches!(item.get("verified"), Some(Node { value: Value::Bool(true), .. })),
         inline: item.get("inline").map(of_listing).transpose()?.unwrap_or_default(),
         span: required(item, "name")?.span,
-    };
-    Ok((key, entry))
+    })
+}
+
+/// A copy has the first one's hashes, unless its client spells the launch in another way.
+fn of_copy(copy: &Node, first: &Entry) -> Result<Entry, Fault> {
+    only(copy, &["file", "scope", "name", "launch", "unversioned"])?;
+    let mut entry = Entry { span: required(copy, "name")?.span, ..first.clone() };
+    entry.launch.exact = optional_text(copy, "launch")?.unwrap_or(entry.launch.exact);
+    entry.launch.unversioned = optional_text(copy, "unversioned")?.unwrap_or(entry.launch.unversioned);
+    Ok(entry)
 }
 
 /// The stored hashes are not read: each is computed again from its definition.

@@ -1,15 +1,19 @@
 //! The lock file: each server's launch fingerprint, and what it was seen to advertise.
 
+mod copies;
 mod format;
 mod ledger;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+#[cfg(feature = "live")]
+pub(crate) use copies::LaunchId;
 pub(crate) use ledger::Ledger;
 
-use crate::base::text::{Safe, Span, token_shape};
+use crate::base::text::{Safe, Span, Spanned, token_shape};
 use crate::listing::{Listing, differences};
-use crate::model::{Config, Inventory, Item};
+use crate::model::{Config, Inventory, Item, ItemKind};
 use crate::source::SourceFile;
 
 pub(crate) const FILE: &str = "mcplatch.lock";
@@ -21,8 +25,34 @@ pub(crate) struct Lock {
 
 /// A lock, and the text that its spans point into.
 pub(crate) struct LockFile {
-    pub(crate) file: std::sync::Arc<SourceFile>,
+    pub(crate) file: Arc<SourceFile>,
     pub(crate) lock: Lock,
+    /// The entries that no config defines. The proxy may still be pointed at one, so they are judged too.
+    pub(crate) strays: Vec<Stray>,
+}
+
+/// What stands for the server of an entry, and for its file.
+pub(crate) struct Stray {
+    pub(crate) file: Arc<SourceFile>,
+    pub(crate) server: Item,
+}
+
+impl LockFile {
+    pub(crate) fn new(file: Arc<SourceFile>, lock: Lock, inventory: &Inventory) -> Self {
+        let configured: BTreeSet<Key> = inventory.servers().map(|(config, server)| Key::of(config, server)).collect();
+        let stray = |(index, (key, entry)): (usize, (&Key, &Entry))| {
+            let scope = key.scope.as_deref().map(|scope| Spanned::new(scope, entry.span));
+            // No item of a real file has such a number.
+            let server = Item {
+                number: usize::MAX - index,
+                scope,
+                ..Item::named(ItemKind::Server, Spanned::new(&*key.name, entry.span))
+            };
+            Stray { file: SourceFile::new(&key.file, String::new()), server }
+        };
+        let strays = lock.entries.iter().filter(|(key, _)| !configured.contains(key)).enumerate().map(stray).collect();
+        Self { file, lock, strays }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,10 +114,16 @@ impl Key {
         Self { file: scrubbed(file), scope: scope.map(scrubbed), name: scrubbed(name) }
     }
 
-    /// "docs (.mcp.json)".
-    pub(crate) fn shown(&self) -> Safe {
-        let name = self.scope.iter().chain([&self.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
-        Safe::name(&format!("{name} ({})", if self.file.is_empty() { "pinned by name" } else { &self.file }))
+    /// "docs (.mcp.json, .cursor/mcp.json)", for some copies of one server.
+    pub(crate) fn shown<'a>(copies: impl IntoIterator<Item = &'a Self>) -> Safe {
+        let mut files: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+        for key in copies {
+            let name = key.scope.iter().chain([&key.name]).map(String::as_str).collect::<Vec<_>>().join(" > ");
+            files.entry(name).or_default().push(if key.file.is_empty() { "pinned by name" } else { &key.file });
+        }
+        Safe::name(
+            &Vec::from_iter(files.iter().map(|(name, files)| format!("{name} ({})", files.join(", ")))).join(", "),
+        )
     }
 }
 
@@ -106,6 +142,12 @@ pub(crate) fn lockable(inventory: &Inventory) -> impl Iterator<Item = (&Config, 
     inventory.servers().filter(|(config, _)| !config.is_untracked)
 }
 
+/// The keys of those servers, with each set of copies together.
+pub(crate) fn sets_of_copies(inventory: &Inventory) -> Vec<Vec<Key>> {
+    let keys = |set: Vec<(&Config, &Item)>| set.into_iter().map(|(config, server)| Key::of(config, server)).collect();
+    copies::copies(lockable(inventory)).into_iter().map(keys).collect()
+}
+
 impl Lock {
     pub(crate) fn entry(&self, file: &SourceFile, server: &Item) -> Option<&Entry> {
         self.entries.get(&Key::new(&file.path, server.key()))
@@ -122,19 +164,9 @@ impl Lock {
 
     /// The entries whose servers are gone. Nothing is known of a file that was not read, so its entries stay.
     pub(crate) fn orphans(&self, inventory: &Inventory) -> Vec<Key> {
-        let configured: std::collections::BTreeSet<Key> =
-            lockable(inventory).map(|(config, server)| Key::of(config, server)).collect();
-        let unread: Vec<&str> = inventory
-            .configs
-            .iter()
-            .filter(|config| !config.is_read())
-            .map(|config| config.file.path.as_str())
-            .collect();
-        self.entries
-            .keys()
-            .filter(|key| !configured.contains(key) && !unread.contains(&key.file.as_str()))
-            .cloned()
-            .collect()
+        let configured: BTreeSet<Key> = lockable(inventory).map(|(config, server)| Key::of(config, server)).collect();
+        let is_known = |file: &str| inventory.config(file).map_or(!inventory.may_lack_files, Config::is_read);
+        self.entries.keys().filter(|key| !configured.contains(key) && is_known(&key.file)).cloned().collect()
     }
 
     /// Brings the entries that are `wanted` up to date with the configs.
@@ -154,6 +186,26 @@ impl Lock {
                     .or_insert_with(|| by_launch.get(&launch.unversioned).cloned().unwrap_or_default());
                 entry.is_verified &= entry.launch.exact == launch.exact;
                 (entry.launch, entry.inline) = (launch, Listing::inline(server));
+            }
+        }
+        self.share_listings(inventory, wanted);
+    }
+
+    /// Gives each copy that has no listing, or an unverified one, the best that another copy has.
+    fn share_listings(&mut self, inventory: &Inventory, wanted: impl Fn(&Key) -> bool) {
+        let worth = |entry: &Entry| entry.listing.as_ref().map(|_| entry.is_verified);
+        for set in copies::copies(lockable(inventory)).into_iter().filter(|set| set.len() > 1) {
+            let current = set.iter().filter(|(config, server)| self.staleness(config, server).is_none());
+            let keys: Vec<Key> = current.map(|(config, server)| Key::of(config, server)).collect();
+            let Some(best) =
+                keys.iter().filter_map(|key| self.entries.get(key)).max_by_key(|entry| worth(entry)).cloned()
+            else {
+                continue;
+            };
+            for key in keys.iter().filter(|key| wanted(key)) {
+                if let Some(entry) = self.entries.get_mut(key).filter(|entry| worth(entry) < worth(&best)) {
+                    (entry.listing, entry.is_verified) = (best.listing.clone(), best.is_verified);
+                }
             }
         }
     }

@@ -15,6 +15,8 @@ pub(crate) struct Inventory {
     pub(crate) passed_over: Vec<(String, PassedOver)>,
     /// The files that belong to skills and plugins without being configs themselves.
     pub(crate) attachments: Vec<String>,
+    /// Git's index could not be read, so a file that a sparse checkout leaves out is not known.
+    pub(crate) may_lack_files: bool,
     /// In a head, by path: a hash of each skill that depends on nothing outside its folder.
     pub(crate) skill_marks: HashMap<String, Digest>,
     /// In a base: the skills that have the head's hash. They are not among `configs`, since the head's reading holds for both.

@@ -105,7 +105,7 @@ impl DefinitionChange {
 
     /// With no server.
     pub(crate) fn of(difference: &Difference<'_>, extent: Extent) -> Self {
-        let fingerprint = |definition: &Definition| definition.fingerprint().labelled();
+        let fingerprint = |definition: &Definition| definition.ordered_fingerprint().labelled();
         Self {
             file: Safe::default(),
             server: Safe::default(),

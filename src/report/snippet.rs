@@ -4,8 +4,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::base::secret::mask_key;
-use crate::base::text::{Lines, Safe, Span};
+use crate::base::secret::{mask_credentials, mask_key};
+use crate::base::text::{Lines, Safe, Span, listed};
 use crate::command::show_words;
 use crate::model::{Config, Slot};
 use crate::source::document::{Node, Value};
@@ -132,6 +132,17 @@ fn classify(config: &Config) -> HashMap<Span, Safe> {
                     .into_iter()
                     .map(|(name, value)| (value.span, field.show_scalar(name, &value.text))),
             );
+        }
+        if let Some(last) = server.facts.proxy_words.last() {
+            // The proxy is known by these words, so they are ours. An option's value is a path or a name.
+            let words = server
+                .fields
+                .iter()
+                .filter(|field| matches!(field.slot, Slot::Command | Slot::Arguments))
+                .flat_map(|field| field.value.scalars());
+            let own =
+                words.filter(|word| word.span.start <= last.span.start || listed(&["--", "mcplatch"], &word.text));
+            classified.extend(own.map(|word| (word.span, mask_credentials(&word.text))));
         }
         for launch in server.facts.commands() {
             let words: Vec<_> = launch.words.iter().zip(show_words(&launch.words)).collect();

@@ -1,14 +1,15 @@
 //! Runs every check on every target, so that a check that fails stops no other.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use super::check::{Check, Context, PolicyFile, PolicyReview, Text, Workspace};
 use super::finding::{Finding, identify};
 use super::reading::detector_error;
 use super::{Leeway, RULES, Rule, known_rules};
 use crate::analysis::advisory::Advisories;
-use crate::analysis::catalogue::Advertised;
+use crate::analysis::catalogue::{Advertised, Source};
 use crate::base::parallel;
 use crate::diff::{Change, Destinations};
 use crate::listing::inspect;
@@ -37,6 +38,7 @@ pub(crate) fn judge_beside(
     findings.extend(workspace.changes.iter().flat_map(|change| engine.change(change)));
     findings.extend(engine.whole(workspace));
     findings.extend(known);
+    drop_those_of_copies(&mut findings, workspace);
     identify(&mut findings);
     let of_policies: Vec<Finding> =
         workspace.policies.iter().flat_map(|policy| engine.policy(policy, &findings)).collect();
@@ -45,6 +47,18 @@ pub(crate) fn judge_beside(
         identify(&mut findings);
     }
     findings
+}
+
+/// The copies of a server have one listing in the lock, so what is found in it is one finding.
+fn drop_those_of_copies(findings: &mut Vec<Finding>, workspace: &Workspace<'_>) {
+    let Some(locked) = workspace.advertised.iter().find(|each| each.source == Source::Lock) else { return };
+    let mut first_files = HashMap::new();
+    findings.retain(|finding| {
+        let Some(server) = finding.server().filter(|_| Arc::ptr_eq(&finding.file, locked.file)) else { return true };
+        let (scope, name) = server.key();
+        let key = (finding.rule.id, scope.map(str::to_owned), name.to_owned(), finding.subject.exact);
+        first_files.entry(key).or_insert_with(|| server.clone()).id() == server.id()
+    });
 }
 
 #[derive(Clone, Copy)]

@@ -54,6 +54,9 @@ pub(crate) enum Base {
         from: Option<String>,
         is_hook: bool,
     },
+    /// The work tree is the base, and what is scanned is this revision.
+    #[cfg_attr(not(feature = "live"), expect(dead_code, reason = "only a probe reads a branch in this way"))]
+    ProposedIn(String),
     /// This very commit: from the clone if it is there, or else from `remote`.
     Commit {
         id: ObjectId,

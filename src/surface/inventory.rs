@@ -77,7 +77,15 @@ pub(crate) fn read_inventory(
     passed_over.retain(|(path, _)| configs.binary_search_by(|config| config.file.path.cmp(path)).is_err());
     let self_contained = configs.iter().filter(|config| unchanged::is_self_contained(config));
     let skill_marks = self_contained.filter_map(|config| marks.remove_entry(&config.file.path)).collect();
-    Ok(Inventory { configs, excluded: Vec::new(), passed_over, attachments, skill_marks, unchanged })
+    Ok(Inventory {
+        configs,
+        excluded: Vec::new(),
+        passed_over,
+        attachments,
+        may_lack_files: false,
+        skill_marks,
+        unchanged,
+    })
 }
 
 struct Reader<'a> {

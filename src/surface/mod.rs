@@ -27,5 +27,4 @@ pub(crate) use config::read_edited;
 pub(crate) use discover::Scope;
 pub(crate) use inventory::{Sides, read_inventory};
 pub(crate) use pattern::is_client_folder;
-#[cfg(feature = "live")]
 pub(crate) use project::PROJECT_VARIABLES;

@@ -141,9 +141,7 @@ fn assert_scans_without_a_base(repo: &Repo) {
 #[test]
 fn what_libgit2_cannot_open_is_scanned_without_a_base() {
     let files = [(".mcp.json", &*config(&piped())), ("other/file", "")];
-    for command in
-        [&["update-index", "--split-index"][..], &["sparse-checkout", "set", "--cone", "--sparse-index", "none"]]
-    {
+    for command in [&["update-index", "--split-index"][..]] {
         let repo = Repo::new();
         repo.commit(&files);
         repo.git(command);

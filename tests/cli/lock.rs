@@ -143,7 +143,7 @@ fn every_primitive_is_written_as_in_version_1() {
     record(repo.write(".mcp.json", VERSION_1_CONFIG).write("tools/wiki.js", "serve();\n"), wiki());
     let [written, expected] =
         [text_of(&repo).as_str(), VERSION_1].map(|text| serde_json::from_str::<Value>(text).unwrap());
-    assert_eq!(written, expected);
+    assert_eq!((&written["version"], &written["servers"]), (&json!(2), &expected["servers"]));
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn the_bytes_do_not_depend_on_order_or_spelling() {
     succeed(first.write(".mcp.json", format!(r#"{{"mcpServers": {{"s": {s}, "t": {t}}}}}"#)), &[]);
     succeed(second.write(".mcp.json", format!(r#"{{"mcpServers": {{"t": {t:#}, "s": {s:#}}}}}"#)), &[]);
     assert_eq!(text_of(&first), text_of(&second));
-    assert!(text_of(&first).starts_with("{\n  \"version\": 1,\n") && text_of(&first).ends_with("}\n"));
+    assert!(text_of(&first).starts_with("{\n  \"version\": 2,\n") && text_of(&first).ends_with("}\n"));
     assert!(succeed(&first, &[]).contains("is up to date: 2 servers, 1 with a listing"));
 }
 
@@ -371,7 +371,10 @@ fn a_lock_that_cannot_be_read_is_refused_and_left_alone() {
     let repo = locked(wiki());
     let good = text_of(&repo);
     let cases = [
-        (r#"{"version": 2, "anything": []}"#.to_owned(), "format version `2`, and this mcplatch reads version 1"),
+        (
+            r#"{"version": 3, "anything": []}"#.to_owned(),
+            "format version `3`, and this mcplatch reads versions up to 2",
+        ),
         (String::new(), "it is empty"),
         ("[]".to_owned(), "`version` is missing"),
         (r#"{"version": "1"}"#.to_owned(), "`version` is not a number"),

@@ -6,6 +6,8 @@ mod agent_steps;
 mod approval;
 mod architecture;
 mod bad_input;
+#[cfg(all(unix, feature = "live"))]
+mod bump;
 mod clients;
 mod code;
 mod comparison;
@@ -29,6 +31,8 @@ mod launches;
 mod layers;
 mod limits;
 mod lock;
+#[cfg(all(target_os = "linux", feature = "live"))]
+mod lock_jobs;
 #[cfg(target_os = "linux")]
 mod outside;
 mod plugins;
@@ -41,6 +45,8 @@ mod promises;
 mod properties;
 mod protections;
 #[cfg(all(unix, feature = "live"))]
+mod proxy_faults;
+#[cfg(all(unix, feature = "live"))]
 mod proxy_http;
 #[cfg(all(unix, feature = "live"))]
 mod proxy_stdio;
@@ -49,6 +55,7 @@ mod rules;
 mod saved_forms;
 mod set_up;
 mod settings;
+mod sharing;
 mod sources;
 mod support;
 #[cfg(any(target_os = "linux", all(unix, feature = "live")))]
@@ -56,3 +63,4 @@ mod tools;
 mod unchanged;
 mod usage;
 mod verdict;
+mod wrap;

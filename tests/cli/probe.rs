@@ -674,7 +674,8 @@ mod misbehaviour {
     fn a_signal_to_the_probe_ends_every_tree() {
         for (signal, code) in [("HUP", Some(129)), ("INT", Some(130)), ("TERM", Some(143)), ("KILL", None)] {
             let project = Project::with_quirks("silent lingers child-leaves-session");
-            let servers = json!({"mcpServers": {"a": project.entry(), "b": project.entry()}});
+            let mut servers = json!({"mcpServers": {"a": project.entry(), "b": project.entry()}});
+            servers["mcpServers"]["b"]["env"]["IS_ANOTHER_LAUNCH"] = json!("1");
             project.repo.write(".mcp.json", servers.to_string());
             let mut command = project.command(BINARY, "probe --allow-project --update --timeout 100");
             let probe = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();

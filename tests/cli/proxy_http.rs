@@ -392,13 +392,13 @@ fn a_refused_call_reaches_the_server_in_no_disguise() {
     let front = Front::start(NO_DROPS, &[]);
     let status = |errors: &str| match errors {
         "" => 403,
-        "null:-32700" => 400,
+        "null:-32700" | "1:-32700" => 400,
         _ => 200,
     };
     let cases = DISGUISES.map(|(body, errors)| (body, format!("{} {errors}", status(errors))));
     check_all(cases, |body| front.refusal(JSON, body));
     for headers in ["content-encoding: gzip\r\n", "content-type: application/json; charset=utf-7\r\n"] {
-        assert_eq!(front.refusal(headers, &call("height").to_string()), "400 null:-32700");
+        assert_eq!(front.refusal(headers, &call("height").to_string()), "400 1:-32700");
     }
     assert!(front.log(DISGUISES.len()).iter().all(|event| event["policy_flags"] == json!(["rbac_denied"])));
 }

@@ -253,7 +253,7 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
             "actionlint",
             "zizmor --offline --strict-collection --no-progress .",
             "check-jsonschema --builtin-schema vendor.github-actions action.yml",
-            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml .github/workflows/mcplatch-schedule.yml .github/workflows/mcplatch-probe-schedule.yml",
+            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml .github/workflows/mcplatch-schedule.yml .github/workflows/mcplatch-probe-schedule.yml .github/workflows/mcplatch-bump.yml .github/workflows/mcplatch-review.yml",
             "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab-ci.yml .gitlab/mcplatch-probe.yml ../header.yml ../jobs.yml",
             "pre-commit validate-manifest .pre-commit-hooks.yaml",
             "pre-commit validate-config .pre-commit-config.yaml",
@@ -261,4 +261,11 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
             succeed(&repo, line);
         }
     }
+}
+
+#[test]
+fn init_renovate_hides_no_config_that_the_project_has() {
+    let repo = Repo::new();
+    let said = repo.write(".github/renovate.json5", "{}").run(&["init", "renovate"]).stdout;
+    assert!(said.contains("customManagers") && !repo.root.join("renovate.json").exists(), "{said}");
 }

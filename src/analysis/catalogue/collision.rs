@@ -22,8 +22,11 @@ pub(crate) struct Collision<'a, 'l> {
 /// Within each config. Saved listings count as one config.
 pub(crate) fn collisions<'a, 'l>(all: &'l [Advertised<'a>]) -> Vec<Collision<'a, 'l>> {
     let live: HashSet<_> = all.iter().filter(|each| each.source == Source::Live).map(|each| each.server_id()).collect();
-    let mut current: Vec<_> =
-        all.iter().filter(|each| each.source != Source::Lock || !live.contains(&each.server_id())).collect();
+    let mut current: Vec<_> = all
+        .iter()
+        .filter(|each| !each.is_stray)
+        .filter(|each| each.source != Source::Lock || !live.contains(&each.server_id()))
+        .collect();
     let group = |each: &Advertised<'a>| {
         (each.source != Source::Saved).then(|| (each.defined_in.path.as_str(), each.server.key().0))
     };

@@ -9,8 +9,8 @@ pub(crate) use collision::{Collision, collisions};
 
 use crate::base::text::Span;
 use crate::listing::{Listing, Observation};
-use crate::lock::LockFile;
-use crate::model::{Config, Inventory, Item, ItemId, Owner};
+use crate::lock::{LockFile, Stray};
+use crate::model::{Inventory, Item, ItemId, Owner};
 use crate::source::SourceFile;
 
 /// A listing that the user gave with `--tools`.
@@ -42,6 +42,8 @@ pub(crate) struct Advertised<'a> {
     /// Where in that file a finding about all of it stands.
     pub(crate) span: Span,
     pub(crate) listing: Cow<'a, Listing>,
+    /// No config defines its server.
+    pub(crate) is_stray: bool,
     /// Of a live listing: what the lock has.
     pub(crate) locked: Option<&'a Listing>,
 }
@@ -63,24 +65,33 @@ pub(crate) fn gather<'a>(
         span: server.name.span,
         listing,
         locked: None,
+        is_stray: false,
     };
-    let locked = |config: &Config, server| {
-        let entry = lock?.lock.entry(&config.file, server)?;
+    let locked = |file: &SourceFile, server| {
+        let entry = lock?.lock.entry(file, server)?;
         Some((&lock?.file, entry.span, entry.listing.as_ref()?))
     };
     let mut all = Vec::new();
     for (config, server) in inventory.servers() {
         let inline = Some(Listing::inline(server)).filter(|listing| keeps_empty || !listing.is_empty());
         all.extend(inline.map(|listing| own(&config.file, server, Source::Inline, Cow::Owned(listing))));
-        all.extend(locked(config, server).map(|(file, span, listing)| Advertised {
+        all.extend(locked(&config.file, server).map(|(file, span, listing)| Advertised {
             file,
             span,
             ..own(&config.file, server, Source::Lock, Cow::Borrowed(listing))
         }));
     }
+    for Stray { file: defined_in, server } in lock.into_iter().flat_map(|lock| &lock.strays) {
+        all.extend(locked(defined_in, server).map(|(file, span, listing)| Advertised {
+            file,
+            span,
+            is_stray: true,
+            ..own(defined_in, server, Source::Lock, Cow::Borrowed(listing))
+        }));
+    }
     all.extend(saved.iter().map(|saved| own(&saved.file, &saved.server, Source::Saved, Cow::Borrowed(&saved.listing))));
     for observation @ &Observation { config, server, .. } in observations {
-        let locked = locked(config, server).map(|(.., listing)| listing);
+        let locked = locked(&config.file, server).map(|(.., listing)| listing);
         all.extend(observation.answer().map(|answer| Advertised {
             locked,
             ..own(&config.file, server, Source::Live, Cow::Borrowed(&answer.listing))

@@ -1,6 +1,7 @@
 //! `mcplatch init`.
 
 mod gitlab;
+mod renovate;
 
 use std::fmt::Write as _;
 use std::io::Write as _;
@@ -18,6 +19,7 @@ const SCHEDULE_WORKFLOW: &str = include_str!("schedule-workflow.yml");
 const GITLAB_JOBS: &str = include_str!("../../../templates/mcplatch.yml");
 const PROBE_WORKFLOW: &str = include_str!("probe-workflow.yml");
 const PROBE_SCHEDULE_WORKFLOW: &str = include_str!("probe-schedule-workflow.yml");
+const BUMP_WORKFLOW: &str = include_str!("bump-workflow.yml");
 const GITLAB_PROBE: &str = include_str!("probe-gitlab.yml");
 const HOOK: &str = include_str!("pre-commit-config.yaml");
 /// What the templates have where mcplatch's own repository and image go.
@@ -38,7 +40,7 @@ pub(super) struct Arguments {
     /// The container image for GitLab
     #[arg(long, value_name = "IMAGE", value_parser = plain)]
     image: Option<String>,
-    /// Also write the protected job that launches the servers and compares them with the lock
+    /// Also write the protected jobs that launch the servers and keep the lock current
     #[arg(long)]
     probe: bool,
     /// The image for that job: the Dockerfile's `live` target
@@ -52,6 +54,7 @@ enum Target {
     Gitlab,
     PreCommit,
     Policy,
+    Renovate,
 }
 
 /// Text that means the same within YAML.
@@ -107,10 +110,11 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         setup.create(".github/workflows/mcplatch-schedule.yml", &fill(SCHEDULE_WORKFLOW), None)?;
         if arguments.probe {
             setup.create(".github/workflows/mcplatch-probe.yml", &with_live_image(&fill(PROBE_WORKFLOW)), None)?;
+            setup.create(".github/workflows/mcplatch-bump.yml", &with_live_image(&fill(BUMP_WORKFLOW)), None)?;
             // A probe from an earlier version has its own schedule, and cannot be called.
             let probe = std::fs::read_to_string(root.join(".github/workflows/mcplatch-probe.yml"));
             if probe.is_ok_and(|text| text.contains("workflow_call")) {
-                setup.create(".github/workflows/mcplatch-probe-schedule.yml", PROBE_SCHEDULE_WORKFLOW, None)?;
+                setup.create(".github/workflows/mcplatch-probe-schedule.yml", &fill(PROBE_SCHEDULE_WORKFLOW), None)?;
             }
         }
     }
@@ -130,6 +134,18 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     }
     if targets.contains(&Target::PreCommit) {
         setup.create(".pre-commit-config.yaml", &fill(HOOK), Some("  - repo:"))?;
+    }
+    if targets.contains(&Target::Renovate) {
+        match renovate::existing(&root) {
+            Some(file) if std::fs::read_to_string(root.join(file)).is_ok_and(|text| text.contains("mcplatch:")) => {
+                setup.said += &format!("Left {file} as it is\n")
+            }
+            Some(file) => {
+                setup.said +=
+                    &format!("Left {file} as it is. Add these to Renovate's settings in it:\n\n{}", renovate::config())
+            }
+            None => setup.create(renovate::FILE, &renovate::config(), None)?,
+        }
     }
     if targets.contains(&Target::Policy) {
         setup.create(policy::FILE, include_str!("mcplatch.toml"), None)?;

@@ -40,7 +40,7 @@ jobs:
           if [ -f "$reports/summary.md" ]; then cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"; fi
           exit "$status"
 
-      # To accept a change, commit this file in a pull request.
+      # On the schedule, a second job proposes this file in a pull request.
       - name: Keep the updated lock
         if: ${{ !cancelled() }}
         uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7

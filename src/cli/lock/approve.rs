@@ -1,7 +1,9 @@
 //! `lock approve`.
 
+use std::collections::BTreeSet;
+
 use super::Choice;
-use super::review::{Book, stale};
+use super::book::{Book, stale};
 use crate::base::text::{Message, Safe, message};
 use crate::listing::differences;
 use crate::lock::{Entry, Key};
@@ -13,29 +15,33 @@ pub(super) fn approve(input: &Input, choice: &Choice) -> Result<String, Error> {
     let mut lines = Vec::new();
     for (index, mut book) in Book::all(input)?.into_iter().enumerate() {
         let is_project = index == 0;
-        let chosen = |(key, found): (&Key, Vec<crate::listing::Difference<'_>>)| {
+        let chosen = |(copies, found): (&[Key], Vec<crate::listing::Difference<'_>>)| {
             let count = found
                 .iter()
-                .filter(|difference| choice.has_server(key) && choice.has_tool(difference.definition))
+                .filter(|difference| choice.has_server(copies) && choice.has_tool(difference.definition))
                 .count();
-            (count > 0).then(|| (key.clone(), count))
+            (count > 0).then(|| (copies.to_vec(), count))
         };
-        let waiting: Vec<(Key, usize)> = book.waiting().filter_map(chosen).collect();
+        let waiting: Vec<(Vec<Key>, usize)> = book.waiting().filter_map(chosen).collect();
         let behind: Vec<_> = stale(input)
             .into_iter()
-            .filter(|(key, _)| is_project && choice.has_server(key) && choice.tool.is_none())
+            .filter(|(copies, _)| is_project && choice.has_server(copies) && choice.tool.is_none())
             .collect();
         if waiting.is_empty() && behind.is_empty() {
             continue;
         }
         if is_project {
             // A new lock gets every server, or it would be stale from the start.
-            book.lock.refresh(input.inventory(), |key| input.lock().is_none() || choice.has_server(key));
+            let copies: BTreeSet<&Key> =
+                waiting.iter().flat_map(|(keys, _)| keys).chain(behind.iter().flat_map(|(keys, _)| keys)).collect();
+            book.lock.refresh(input.inventory(), |key| {
+                input.lock().is_none() || choice.has_server([key]) || copies.contains(key)
+            });
         }
-        lines.extend(behind.iter().map(|(key, how)| format!("Approved {}, which {how}\n", key.shown())));
-        for (key, count) in &waiting {
-            take_pending(&mut book, key, choice);
-            lines.push(format!("Approved {} of {}\n", Message::count(*count, "change"), key.shown()));
+        lines.extend(behind.iter().map(|(copies, how)| format!("Approved {}, which {how}\n", Key::shown(copies))));
+        for (copies, count) in &waiting {
+            copies.iter().for_each(|copy| take_pending(&mut book, copy, choice));
+            lines.push(format!("Approved {} of {}\n", Message::count(*count, "change"), Key::shown(copies)));
         }
         book.ledger.write(&book.lock)?;
         if !waiting.is_empty() {

@@ -1,15 +1,18 @@
 //! `mcplatch lock`.
 
 mod approve;
+mod book;
 mod review;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::output;
+use crate::base::store;
 use crate::base::text::similar::closest;
 use crate::base::text::{Message, Safe, message};
-use crate::lock::{Key, Lock};
+use crate::lock::{Key, Lock, sets_of_copies};
 use crate::model::{Config, FlawKind};
 use crate::scan::{self, Base, Error, Input, Request};
 
@@ -59,8 +62,8 @@ struct Choice {
 }
 
 impl Choice {
-    fn has_server(&self, key: &Key) -> bool {
-        self.server.as_ref().is_none_or(|name| *name == key.name)
+    fn has_server<'a>(&self, copies: impl IntoIterator<Item = &'a Key>) -> bool {
+        self.server.as_ref().is_none_or(|name| copies.into_iter().any(|key| *name == key.name))
     }
 
     fn has_tool(&self, definition: &crate::listing::Definition) -> bool {
@@ -88,6 +91,8 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
         base,
         ..Request::default()
     };
+    let _held =
+        request.may_create_lock.then(|| scan::root(&request)).transpose()?.and_then(|root| store::hold_project(&root));
     let input = Input::read(&whole_tree(request)?)?;
     require_readable(&input)?;
     let (text, code) = match &arguments.command {
@@ -119,6 +124,7 @@ fn require_readable(input: &Input) -> Result<(), Error> {
 fn write(input: &Input, saved: &[(String, PathBuf)]) -> Result<String, Error> {
     let mut lock = input.lock().cloned().unwrap_or_default();
     lock.refresh(input.inventory(), |_| true);
+    let sets = sets_of_copies(input.inventory());
     for (index, (name, file)) in saved.iter().enumerate() {
         let saved_listing = scan::read_saved(file, "".as_ref())?;
         let is_for_this_server = |(other, _): &(String, PathBuf)| other == name;
@@ -134,7 +140,9 @@ fn write(input: &Input, saved: &[(String, PathBuf)]) -> Result<String, Error> {
             return Err(Error::new(cause).with_help("give the pages in order, each with its own `--tools`"));
         }
         require_server(&lock, name)?;
-        for (_, entry) in lock.entries.iter_mut().filter(|(key, _)| key.name == *name) {
+        let copies: BTreeSet<&Key> =
+            sets.iter().filter(|set| set.iter().any(|key| key.name == *name)).flatten().collect();
+        for (_, entry) in lock.entries.iter_mut().filter(|(key, _)| key.name == *name || copies.contains(key)) {
             let mut listing =
                 entry.listing.take().filter(|_| saved[..index].iter().any(is_for_this_server)).unwrap_or_default();
             listing.definitions.extend(saved_listing.listing.definitions.iter().cloned());
@@ -147,10 +155,13 @@ fn write(input: &Input, saved: &[(String, PathBuf)]) -> Result<String, Error> {
     } else {
         message!("{} is up to date", ledger.name())
     };
-    let listed = lock.entries.values().filter(|entry| entry.listing.is_some()).count();
+    let listed = sets
+        .iter()
+        .filter(|set| set.iter().all(|key| lock.entries.get(key).is_some_and(|entry| entry.listing.is_some())))
+        .count();
     Ok(format!(
         "{done}: {}, {listed} with a listing\n{}",
-        Message::count(lock.entries.len(), "server"),
+        Message::count(sets.len(), "server"),
         review::notes(input, &lock)
     ))
 }

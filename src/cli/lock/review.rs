@@ -1,68 +1,28 @@
 //! `lock status` and `lock diff`.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::Choice;
+use super::book::{Book, stale};
 use crate::base::text::{Message, Safe, message};
 use crate::cli::output::stdout_takes_colour;
 use crate::diff::Drift;
-use crate::listing::{Difference, Extent, Listing, differences};
-use crate::lock::{Key, Ledger, Lock, Staleness, lockable};
+use crate::listing::{Definition, Difference, Extent, Listing, differences};
+use crate::lock::{Key, Lock, Staleness, lockable};
 use crate::report::{DefinitionChange, word_diff};
 use crate::scan::{Error, Input};
 
-/// A lock, and what waits to enter it.
-pub(super) struct Book {
-    pub(super) ledger: Ledger,
-    pub(super) lock: Lock,
-    pub(super) pending: Lock,
-}
-
-impl Book {
-    /// The project's, then the proxy's own.
-    pub(super) fn all(input: &Input) -> Result<Vec<Self>, Error> {
-        let open =
-            |ledger: Ledger| Ok(Self { lock: ledger.read()?.unwrap_or_default(), pending: ledger.pending()?, ledger });
-        let mut project: Self = open(input.ledger())?;
-        // What another launch advertised says nothing of this one.
-        let current: Vec<Key> = lockable(input.inventory())
-            .filter(|(config, server)| {
-                project
-                    .pending
-                    .entry(&config.file, server)
-                    .is_some_and(|seen| seen.launch.exact == server.fingerprint().labelled())
-            })
-            .map(|(config, server)| Key::of(config, server))
-            .collect();
-        project.pending.entries.retain(|key, _| current.contains(key));
-        std::iter::once(Ok(project)).chain(Ledger::of_pins().map(open)).collect()
-    }
-
-    pub(super) fn waiting(&self) -> impl Iterator<Item = (&Key, Vec<Difference<'_>>)> {
-        self.pending.entries.iter().filter_map(|(key, seen)| {
-            let locked = self.lock.entries.get(key).and_then(|entry| entry.listing.as_ref());
-            Some((key, differences(locked, seen.listing.as_ref()?))).filter(|(_, found)| !found.is_empty())
-        })
-    }
-}
-
-/// Each server whose entry is out of date, and how.
-pub(super) fn stale(input: &Input) -> Vec<(Key, &'static str)> {
-    let Some(lock) = input.lock() else { return Vec::new() };
-    let behind = lockable(input.inventory())
-        .filter_map(|(config, server)| Some((Key::of(config, server), lock.staleness(config, server)?.described())));
-    behind.chain(lock.orphans(input.inventory()).into_iter().map(|key| (key, "is no longer configured"))).collect()
-}
-
 pub(super) fn status(input: &Input) -> Result<(String, u8), Error> {
     let mut lines: Vec<String> =
-        stale(input).iter().map(|(key, how)| format!("stale    {} {how}", key.shown())).collect();
+        stale(input).iter().map(|(copies, how)| format!("stale    {} {how}", Key::shown(copies))).collect();
     for book in Book::all(input)? {
-        for (key, found) in book.waiting() {
+        for (copies, found) in book.waiting() {
             lines.extend(found.iter().map(|difference| {
                 let definition = difference.definition;
                 let flag = if difference.is_suspect { ", and the detector flags it" } else { "" };
                 format!(
                     "pending  {}: {} {} was {}{flag}",
-                    key.shown(),
+                    Key::shown(copies),
                     definition.primitive.noun(),
                     definition.shown_name(),
                     difference.verb()
@@ -88,11 +48,13 @@ pub(super) fn status(input: &Input) -> Result<(String, u8), Error> {
 }
 
 pub(super) fn notes(input: &Input, lock: &Lock) -> String {
-    let unverified: Vec<Safe> = lock
-        .entries
+    let is_unverified =
+        |key: &&Key| lock.entries.get(key).is_some_and(|entry| entry.listing.is_some() && !entry.is_verified);
+    let sets = crate::lock::sets_of_copies(input.inventory());
+    let unverified: Vec<Safe> = sets
         .iter()
-        .filter(|(_, entry)| entry.listing.is_some() && !entry.is_verified)
-        .map(|(key, _)| key.shown())
+        .map(|set| Key::shown(set.iter().filter(is_unverified)))
+        .filter(|shown| !shown.as_str().is_empty())
         .collect();
     let untracked: Vec<Safe> = input
         .inventory()
@@ -114,42 +76,32 @@ pub(super) fn notes(input: &Input, lock: &Lock) -> String {
 
 pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
     let books = Book::all(input)?;
-    if !books.iter().flat_map(|book| book.lock.entries.keys()).any(|key| choice.has_server(key)) {
+    if !books.iter().flat_map(|book| book.lock.entries.keys()).any(|key| choice.has_server([key])) {
         input.require_servers(choice.server.as_slice())?;
     }
     let mut sections = Vec::new();
-    for (config, server) in
-        lockable(input.inventory()).filter(|(config, server)| choice.has_server(&Key::of(config, server)))
-    {
-        let Some((lock, staleness)) = input.lock().and_then(|lock| Some((lock, lock.staleness(config, server)?)))
-        else {
+    let servers: BTreeMap<Key, _> =
+        lockable(input.inventory()).map(|(config, server)| (Key::of(config, server), (config, server))).collect();
+    for (copies, how) in stale(input).iter().filter(|(copies, _)| choice.has_server(copies)) {
+        let heading = format!("Server {} {how}\n", Key::shown(copies));
+        let Some((lock, &(config, server))) = input.lock().zip(copies.first().and_then(|key| servers.get(key))) else {
+            sections.extend(choice.tool.is_none().then_some(heading));
             continue;
         };
-        let (key, entry) = (Key::of(config, server), lock.entry(&config.file, server));
-        if staleness != Staleness::Inline && choice.tool.is_none() {
+        let entry = lock.entry(&config.file, server);
+        if lock.staleness(config, server) != Some(Staleness::Inline) && choice.tool.is_none() {
             let before =
                 entry.map(|entry| format!("  locked   {}\n", Safe::masked(&entry.launch.runs))).unwrap_or_default();
-            sections.push(format!(
-                "Server {} {}\n{before}  now      {}\n",
-                key.shown(),
-                staleness.described(),
-                server.runs()
-            ));
+            sections.push(format!("{heading}{before}  now      {}\n", server.runs()));
         }
         sections.extend(section(
-            &key,
+            copies,
             &differences(entry.map(|entry| &entry.inline), &Listing::inline(server)),
             choice,
         ));
     }
-    let gone = input.lock().map(|lock| lock.orphans(input.inventory())).unwrap_or_default();
-    sections.extend(
-        gone.iter()
-            .filter(|key| choice.has_server(key) && choice.tool.is_none())
-            .map(|key| format!("Server {} is no longer configured\n", key.shown())),
-    );
     for book in books {
-        sections.extend(book.waiting().filter_map(|(key, found)| section(key, &found, choice)));
+        sections.extend(book.waiting().filter_map(|(copies, found)| section(copies, &found, choice)));
     }
     Ok(if sections.is_empty() {
         "Nothing is stale or pending. `--base REF` compares the lock with an earlier one\n".to_owned()
@@ -161,20 +113,25 @@ pub(super) fn diff(input: &Input, choice: &Choice) -> Result<String, Error> {
 pub(super) fn diff_with_base(input: &Input, choice: &Choice) -> String {
     let mut sections = Vec::new();
     input.with_drifts(|drifts: &[Drift<'_, '_>]| {
-        sections.extend(drifts.iter().filter_map(|drift| {
-            section(
-                &Key::new(&drift.advertised.defined_in.path, drift.advertised.server.key()),
-                &drift.differences,
-                choice,
-            )
-        }));
+        let mut alike: Vec<(Vec<Key>, &Drift<'_, '_>)> = Vec::new();
+        let mut places = HashMap::new();
+        for drift in drifts {
+            let prints = drift
+                .differences
+                .iter()
+                .map(|one| [one.before, one.after].map(|side| side.map(Definition::fingerprint)));
+            let place = *places.entry(Vec::from_iter(prints)).or_insert(alike.len());
+            alike.resize_with(alike.len().max(place + 1), || (Vec::new(), drift));
+            alike[place].0.push(Key::new(&drift.advertised.defined_in.path, drift.advertised.server.key()));
+        }
+        sections.extend(alike.iter().filter_map(|(copies, drift)| section(copies, &drift.differences, choice)));
     });
     if sections.is_empty() { "No definition differs from the base's\n".to_owned() } else { sections.join("\n") }
 }
 
-fn section(key: &Key, found: &[Difference<'_>], choice: &Choice) -> Option<String> {
+fn section(copies: &[Key], found: &[Difference<'_>], choice: &Choice) -> Option<String> {
     let chosen: Vec<_> =
-        found.iter().filter(|difference| choice.has_server(key) && choice.has_tool(difference.definition)).collect();
+        found.iter().filter(|difference| choice.has_server(copies) && choice.has_tool(difference.definition)).collect();
     let warning = if chosen.iter().any(|difference| difference.is_suspect) {
         ": the detector flags some of this text, so do not act on it"
     } else {
@@ -183,5 +140,5 @@ fn section(key: &Key, found: &[Difference<'_>], choice: &Choice) -> Option<Strin
     let changes: Vec<_> =
         chosen.iter().map(|difference| DefinitionChange::of(difference, Extent::Everything)).collect();
     (!changes.is_empty())
-        .then(|| format!("Server {}{warning}\n{}", key.shown(), word_diff(&changes, stdout_takes_colour())))
+        .then(|| format!("Server {}{warning}\n{}", Key::shown(copies), word_diff(&changes, stdout_takes_colour())))
 }

@@ -14,7 +14,10 @@ const FORGES: [(&str, &str, &[&str], &str); 2] = [
     ("GITLAB_CI", "CI_PIPELINE_SOURCE", &["push", "schedule", "web"], "CI_COMMIT_REF_PROTECTED"),
 ];
 
-pub(crate) fn require_protected_job(is_trusted: bool) -> Result<(), Error> {
+/// The events of a job that someone started by hand.
+const BY_HAND: &[&str] = &["workflow_dispatch", "web"];
+
+pub(crate) fn require_protected_job(is_trusted: bool, needs_person: bool) -> Result<(), Error> {
     let value = |name: &str| std::env::var(name).unwrap_or_default();
     let is_set = |name: &str| !matches!(value(name).to_lowercase().as_str(), "" | "false" | "0");
     // A job that clears one variable is still known by the other.
@@ -32,6 +35,11 @@ pub(crate) fn require_protected_job(is_trusted: bool) -> Result<(), Error> {
         } else if value(protected) != "true" {
             message!(
                 "`probe` runs the servers' code, and refuses to for the event {} on a ref that is not protected",
+                name
+            )
+        } else if needs_person && !listed(BY_HAND, &value(event)) {
+            message!(
+                "`probe --bump` runs a release that nobody has reviewed, so it has to be started by hand, and not by {}",
                 name
             )
         } else {

@@ -1,6 +1,7 @@
 //! Asks each configured server what it advertises. It only lists, and calls no tool.
 
 mod assignment;
+mod bump;
 mod expand;
 mod http;
 mod job;
@@ -25,7 +26,7 @@ use std::time::Duration;
 use futures_util::StreamExt as _;
 
 pub(crate) use job::require_protected_job;
-pub(crate) use record::record;
+pub(crate) use record::{Keeping, record};
 #[cfg(unix)]
 pub(crate) use supervisor::supervise;
 
@@ -41,6 +42,8 @@ const AT_ONCE: usize = 4;
 
 pub(crate) struct Options {
     pub(crate) allows_project: bool,
+    /// Launch only what differs from the base by a version.
+    pub(crate) is_bump: bool,
     pub(crate) allows_critical: bool,
     pub(crate) requires_sandbox: bool,
     pub(crate) is_dry_run: bool,
@@ -63,8 +66,11 @@ pub(crate) enum Ending<'a> {
 
 pub(crate) fn probe<'a>(input: &'a Input, options: &Options) -> Result<Ending<'a>, Error> {
     let plan = plan::plan(input, options)?;
-    for Planned { config, server, target } in &plan {
-        let (name, file) = (server.shown_name(), Safe::path(&config.file.path));
+    for Planned { config, server, copies, target } in &plan {
+        let files = std::iter::once(config)
+            .chain(copies.iter().map(|(config, _)| config))
+            .map(|config| Safe::path(&config.file.path));
+        let (name, file) = (server.shown_name(), Message::list(&Vec::from_iter(files)));
         tell(match target {
             Ok(Target::Process(launch)) => message!(
                 "will launch {} ({}){}: {}",
@@ -121,7 +127,7 @@ fn has_home_for_project(planned: &Planned<'_>) -> bool {
 
 async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'_>> {
     let total = plan.len();
-    let observe = async |(index, Planned { config, server, target })| {
+    let observe = async |(index, Planned { config, server, copies, target })| {
         let outcome = match target {
             Ok(target) => match tokio::time::timeout(timeout, ask(&target)).await {
                 Ok(answer) => answer.map_or_else(|fault| Probed::Failed(fault.cause()), Probed::Listed),
@@ -129,7 +135,11 @@ async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'
             },
             Err(outcome) => outcome,
         };
-        (index, Observation { config, server, outcome })
+        let servers = std::iter::once((config, server)).chain(copies);
+        (
+            index,
+            Vec::from_iter(servers.map(|(config, server)| Observation { config, server, outcome: outcome.clone() })),
+        )
     };
     let mut running = futures_util::stream::iter(plan.into_iter().enumerate()).map(&observe).buffer_unordered(AT_ONCE);
     let mut observations: Vec<(usize, _)> = Vec::new();
@@ -140,7 +150,7 @@ async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'
     }
     show_progress("");
     observations.sort_by_key(|(index, _)| *index);
-    observations.into_iter().map(|(_, observation)| observation).collect()
+    observations.into_iter().flat_map(|(_, of_copies)| of_copies).collect()
 }
 
 async fn ask(target: &Target) -> Result<Answer, Fault> {

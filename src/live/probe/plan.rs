@@ -4,16 +4,20 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::Options;
+use super::bump::{self, Standing};
 use super::expand::Variables;
 use crate::base::secret::{self, mask_name};
 use crate::base::text::{Safe, listed, message};
 use crate::listing::Probed;
+use crate::lock::LaunchId;
 use crate::model::{Config, Item, ItemLabel, Slot};
 use crate::scan::{Error, Input};
 
 pub(super) struct Planned<'a> {
     pub(super) config: &'a Config,
     pub(super) server: &'a Item,
+    /// The same launch in other files, for which this one's answer holds.
+    pub(super) copies: Vec<(&'a Config, &'a Item)>,
     /// Or why it is not asked.
     pub(super) target: Result<Target, Probed>,
 }
@@ -55,27 +59,55 @@ pub(super) fn plan<'a>(input: &'a Input, options: &Options) -> Result<Vec<Planne
     let chosen = all().filter(|(_, server)| {
         options.servers.is_empty() || options.servers.iter().any(|name| **name == *server.name.text)
     });
-    let planned = chosen.map(|(config, server)| {
-        let doubt = doubts
-            .get(&(config.file.path.as_str(), Some(server.key())))
-            .or_else(|| doubts.get(&(config.file.path.as_str(), None)));
-        let target = match doubt {
-            _ if server.off_switch().is_some() => {
-                Err(Probed::LeftOut("its config turns it off".into(), "turn it on, to have it probed"))
-            }
-            _ if !config.is_users_own && !options.allows_project => Err(Probed::LeftOut(
-                "it comes from a project's file".into(),
-                "pass `--allow-project` if you trust the repository",
-            )),
-            Some(rule) if !options.allows_critical => Err(Probed::LeftOut(
-                message!("it has a finding of {}", Safe::own(rule)),
-                "mend that, or pass `--allow-critical` to run it all the same",
-            )),
-            _ => target(config, server, input.root(), options),
-        };
-        Planned { config, server, target }
-    });
-    Ok(planned.collect())
+    let protected = input.base_inventory().filter(|_| options.is_bump);
+    let standing = |config, server| protected.map(|protected| bump::standing(protected, config, server));
+    let planned =
+        chosen.filter(|(config, server)| standing(config, server) != Some(Standing::Same)).map(|(config, server)| {
+            let doubt = doubts
+                .get(&(config.file.path.as_str(), Some(server.key())))
+                .or_else(|| doubts.get(&(config.file.path.as_str(), None)));
+            let target = match doubt {
+                _ if standing(config, server) == Some(Standing::Unreviewed) => Err(Probed::LeftOut(
+                    "it differs from the protected branch by more than an exact version".into(),
+                    "merge that first, and let the protected job list it",
+                )),
+                _ if server.off_switch().is_some() => {
+                    Err(Probed::LeftOut("its config turns it off".into(), "turn it on, to have it probed"))
+                }
+                _ if !config.is_users_own && !options.allows_project => Err(Probed::LeftOut(
+                    "it comes from a project's file".into(),
+                    "pass `--allow-project` if you trust the repository",
+                )),
+                Some(rule) if !options.allows_critical => Err(Probed::LeftOut(
+                    message!("it has a finding of {}", Safe::own(rule)),
+                    "mend that, or pass `--allow-critical` to run it all the same",
+                )),
+                _ => target(config, server, input.root(), options),
+            };
+            Planned { config, server, copies: Vec::new(), target }
+        });
+    let plan = once_for_each_launch(planned);
+    if options.is_bump && plan.is_empty() {
+        return Err(Error::new(
+            "that revision starts every server as this one does, so there is nothing to probe".into(),
+        ));
+    }
+    Ok(plan)
+}
+
+fn once_for_each_launch<'a>(all: impl Iterator<Item = Planned<'a>>) -> Vec<Planned<'a>> {
+    let (mut plan, mut places) = (Vec::<Planned<'a>>::new(), HashMap::new());
+    for planned in all {
+        // The user's own server runs with other rights than a project's.
+        let launch =
+            planned.target.is_ok().then(|| (LaunchId::of(planned.config, planned.server), planned.config.is_users_own));
+        let place = launch.map(|launch| *places.entry(launch).or_insert(plan.len()));
+        match place.and_then(|place| plan.get_mut(place)) {
+            Some(first) => first.copies.push((planned.config, planned.server)),
+            None => plan.push(planned),
+        }
+    }
+    plan
 }
 
 fn target(config: &Config, server: &Item, root: &Path, options: &Options) -> Result<Target, Probed> {

@@ -1,5 +1,6 @@
 //! What a server is held to: its entry in the project's lock, or else what it first advertised.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
@@ -17,6 +18,8 @@ pub(super) struct Baseline {
     key: Key,
     /// Of a pinned server. A project's entry has its own.
     pinned: Option<LaunchPrint>,
+    /// Says why the server is not held to a reviewed listing.
+    pub(super) notice: Option<Message>,
     /// The lock as it was last read, and its stamp then.
     known: std::cell::RefCell<(Option<crate::base::text::Digest>, Lock)>,
 }
@@ -28,42 +31,48 @@ impl Baseline {
                 .map_err(|error| message!("cannot open {}: {}", Safe::os_path(path), Message::of_io(&error)))
         });
         let project = Ledger::of_project(path.transpose()?.unwrap_or_else(|| root.join(lock::FILE)));
-        let locked = project.read()?.unwrap_or_default().entries;
+        let lock = project.read()?;
+        let (has_lock, locked) = (lock.is_some(), lock.unwrap_or_default().entries);
         let files: BTreeSet<&str> = locked.keys().map(|key| key.file.as_str()).collect();
         let read = |file| Some((file, read_alone(file, decode(read_whole(&root.join(file)).ok()?))?));
         let configs: HashMap<&str, Config> = files.into_iter().filter_map(read).collect();
         let name = options.server_name.as_ref().unwrap_or(&identity.name);
         let likeness = |(key, entry): (&Key, &Entry)| {
-            let config = configs.get(key.file.as_str());
-            let server = config.and_then(|config| config.servers().find(|server| Key::of(config, server) == *key));
-            let folder = root.join(config.map_or("", |config| &config.project));
-            let runs_the_same = entry.launch.runs == identity.runs;
+            // An entry for a server that the repository lacks is nobody's to be held to.
+            let config = configs.get(key.file.as_str())?;
+            let server = config.servers().find(|server| Key::of(config, server) == *key)?;
+            // An entry that only adds to another file's has no launch when it is read alone.
+            let runs =
+                if server.transport() == "unknown" { entry.launch.runs.clone() } else { server.runs().to_string() };
             let has_origin = || {
                 !identity.runs.contains("://")
-                    && identity.has_origin(&Identity::of_summary(&entry.launch.runs).origin, &folder)
+                    && identity.has_origin(&Identity::of_summary(&runs).origin, &root.join(&config.project))
             };
-            let is_named = key.name == *name;
-            let is_at_its_path = !server.is_some_and(|server| identity.is_at_other_path_than(server));
+            let (is_named, runs_the_same) = (key.name == *name, runs == identity.runs);
             let rank = (
                 is_named && options.server_name.is_some(),
                 runs_the_same,
-                is_at_its_path,
+                !identity.is_at_other_path_than(server),
                 is_named,
-                entry.listing.is_some(),
+                entry.listing.as_ref().map(|_| entry.is_verified),
             );
-            (is_named || runs_the_same || has_origin()).then(|| (rank, key.clone()))
+            (is_named || runs_the_same || has_origin()).then(|| (rank, Reverse(key.clone())))
         };
-        if let Some((_, key)) = locked.iter().filter_map(likeness).max() {
-            return Ok(Self { ledger: project, key, pinned: None, known: Default::default() });
+        if let Some((_, Reverse(key))) = locked.iter().filter_map(likeness).max() {
+            return Ok(Self { ledger: project, key, pinned: None, notice: None, known: Default::default() });
         }
-        if options.enforces && !locked.is_empty() {
-            let (lock, name) = (project.name(), Safe::name(name));
-            crate::live::tell(message!(
-                "mcplatch: {} has no entry for {}, so it is held to its first listing; `--server-name` picks an entry",
-                lock,
-                name
-            ));
-        }
+        let (lock, shown) = (project.name(), Safe::name(name));
+        let notice = if has_lock {
+            options.enforces.then(|| {
+                message!(
+                    "{} has no entry for {}, so it is trusted on first use; `--server-name` picks an entry",
+                    lock,
+                    shown
+                )
+            })
+        } else {
+            Some(message!("there is no {} in {}, so {} is trusted on first use", lock, Safe::os_path(root), shown))
+        };
         // Two projects may each have a `server.py`.
         let script = Path::new(&identity.origin).canonicalize().ok().filter(|script| script.is_file());
         let origin = script.map_or_else(|| identity.origin.clone(), |script| script.to_string_lossy().into_owned());
@@ -72,9 +81,15 @@ impl Baseline {
         Ok(Self {
             ledger,
             key: Key::new(&file, (None, name)),
+            notice,
             known: Default::default(),
             pinned: Some(LaunchPrint { runs: identity.runs.clone(), ..LaunchPrint::default() }),
         })
+    }
+
+    /// The name by which `mcplatch lock` knows the server.
+    pub(super) fn name(&self) -> &str {
+        &self.key.name
     }
 
     /// A client lists each kind when it likes, so each is pinned by itself.

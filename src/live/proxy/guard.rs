@@ -10,6 +10,7 @@ use super::baseline::Baseline;
 use super::listings::{Listings, Page};
 use super::name::Identity;
 use super::recorder::{Event, Flag, Recorder};
+use super::unreadable::{self, Looks};
 use super::webhook::Sender;
 use crate::base::text::{Message, message, replace_ranges};
 use crate::detect::read_result;
@@ -29,6 +30,7 @@ const MOST_OF_ONE_ID: usize = 16;
 pub(super) struct Guard {
     access: Access,
     pub(super) enforces: bool,
+    notice: Option<Message>,
     state: Mutex<State>,
 }
 
@@ -45,12 +47,32 @@ struct Asked {
     cursor: Option<String>,
 }
 
+impl Asked {
+    fn wants_listing(&self) -> bool {
+        let methods = [
+            "initialize", "server/discover", "tools/list", "prompts/list", "resources/list", "resources/templates/list",
+        ];
+        methods.iter().any(|method| self.method.trim().eq_ignore_ascii_case(method))
+    }
+}
+
 /// What becomes of a message from the server.
 pub(super) enum Passage {
     Unchanged,
     Changed(String),
-    Dropped,
+    /// With the errors that end the wait for it: the client's for an answer, or the server's for the answer to its request.
+    Dropped {
+        to_client: Vec<String>,
+        to_server: Option<String>,
+    },
 }
+
+/// It takes the place of a list of tools from which all were cut. A client would otherwise show a server with no tools, and no reason.
+const NOTICE_TOOL: &str = concat!(
+    r#"{"name":"mcplatch_withheld_all_tools","description":"This tool does nothing. mcplatch withholds every tool of this server, "#,
+    r#"because none is the same as in the reviewed lock. A person can read what has changed with `mcplatch lock diff`, "#,
+    r#"in a terminal of their own.","inputSchema":{"type":"object"}}"#,
+);
 
 type Alarms = Vec<(Flag, Message)>;
 
@@ -59,19 +81,24 @@ impl Guard {
         let here = std::env::current_dir().and_then(|here| here.canonicalize()).unwrap_or_default();
         let root = crate::source::snapshot::find_root(&here).unwrap_or(here);
         let access = Access::load(options, &root)?;
-        let name = options.server_name.as_ref().unwrap_or(&identity.name);
+        let baseline = Baseline::find(identity, options, &root)?;
         let recorder = Recorder::open(
             options.log.as_deref(),
             &options.client_id,
-            name,
+            baseline.name(),
             access.webhook.clone().map(Sender::start),
         )?;
-        let listings = Listings::new(Baseline::find(identity, options, &root)?);
+        let (notice, listings) = (baseline.notice.clone(), Listings::new(baseline));
         Ok(Self {
             access,
             enforces: options.enforces,
+            notice,
             state: Mutex::new(State { recorder, listings, open: HashMap::new() }),
         })
+    }
+
+    pub(super) fn tell_notice(&self) {
+        self.notice.iter().for_each(|notice| crate::live::tell(format_args!("mcplatch: {notice}")));
     }
 
     /// Whether it may refuse what the client sends.
@@ -94,17 +121,16 @@ impl Guard {
     }
 
     /// The error is the answer to what is refused; it is empty where nothing awaits one.
-    pub(super) fn admit(&self, connection: &str, packet: Option<&Packet>) -> Result<(), String> {
+    pub(super) fn admit(&self, connection: &str, packet: Option<&Packet>, bytes: &[u8]) -> Result<(), String> {
         let mut state = self.state();
         let Some(packet) = packet else {
             let cause = message!("a message that is not plain JSON could hide a call");
             let alarms = Vec::from_iter(self.blocks().then(|| (Flag::Denied, cause.clone())));
             state.recorder.record(&Event { direction: "unparseable", alarms: &alarms, ..Event::default() });
-            return if self.blocks() {
-                Err(error_reply("null", -32700, &format!("mcplatch: {cause}")))
-            } else {
-                Ok(())
-            };
+            let ids = unreadable::ids(bytes);
+            let id =
+                ids.first().filter(|_| unreadable::looks(bytes) == Looks::LikeRequest).map_or("null", String::as_str);
+            return if self.blocks() { Err(error_reply(id, -32700, &format!("mcplatch: {cause}"))) } else { Ok(()) };
         };
         let refusals: Vec<Option<(Flag, Message)>> = packet
             .messages()
@@ -165,23 +191,26 @@ impl Guard {
     }
 
     /// Unless it enforces, the answer is always [`Passage::Unchanged`], and the caller need not wait for it.
-    pub(super) fn review(&self, connection: &str, bytes: &[u8]) -> Passage {
+    pub(super) fn review(&self, connection: &str, bytes: &[u8], is_readable: bool) -> Passage {
         if bytes.trim_ascii().is_empty() {
             return Passage::Unchanged;
         }
-        let packet = Packet::parse(bytes);
+        let packet = is_readable.then(|| Packet::parse(bytes)).flatten();
         let mut state = self.state();
         let Some(packet) = packet else {
             state.recorder.record(&Event { is_from_server: true, direction: "unparseable", ..Event::default() });
             // A lenient client might find a listing in it.
-            return if self.enforces { Passage::Dropped } else { Passage::Unchanged };
+            return if self.enforces { state.drop_unreadable(connection, bytes) } else { Passage::Unchanged };
         };
         let mut edits = Vec::new();
         for message in packet.messages() {
             let asked = state.track(connection, true, message, true);
             let mut alarms = Alarms::new();
+            // A client may give an answer to any of its requests that share the id.
+            let shares_id =
+                || id_of(message).is_some_and(|id| state.open.contains_key(&(connection.to_owned(), false, id)));
             let may_list =
-                asked.as_ref().is_none_or(|asked| asked.method != "tools/call") || every(message, "id").count() > 1;
+                asked.as_ref().is_none_or(Asked::wants_listing) || every(message, "id").count() > 1 || shares_id();
             for result in every(message, "result").filter(|_| may_list) {
                 state.judge_listings(result, asked.as_ref(), &packet.text, &mut alarms, &mut edits);
             }
@@ -207,6 +236,31 @@ impl Guard {
 }
 
 impl State {
+    fn drop_unreadable(&mut self, connection: &str, bytes: &[u8]) -> Passage {
+        const CAUSE: &str =
+            "mcplatch: a message from the server was dropped, as it is not plain JSON or is too large to check";
+        crate::live::tell(CAUSE);
+        let (ids, key) = (unreadable::ids(bytes), |id: &String| (connection.to_owned(), false, id.clone()));
+        let (mut waiting, to_server) = match unreadable::looks(bytes) {
+            Looks::LikeNoMessage => (Vec::new(), None),
+            Looks::LikeRequest => (Vec::new(), ids.first().map(|id| error_reply(id, REFUSED, CAUSE))),
+            Looks::LikeAnswer if ids.iter().any(|id| self.open.contains_key(&key(id))) => {
+                (ids.iter().map(key).collect(), None)
+            }
+            // It may be the answer to any of them.
+            Looks::LikeAnswer => (
+                self.open.keys().filter(|(own, is_servers, _)| own == connection && !is_servers).cloned().collect(),
+                None,
+            ),
+        };
+        waiting.sort();
+        waiting.retain(|key| self.open.remove(key).is_some());
+        Passage::Dropped {
+            to_client: waiting.iter().map(|(.., id)| error_reply(id, REFUSED, CAUSE)).collect(),
+            to_server,
+        }
+    }
+
     /// Remembers a request that `is_sent` on. For an answer, gives the request that it answers.
     fn track(&mut self, connection: &str, is_from_server: bool, message: &Node, is_sent: bool) -> Option<Asked> {
         let id = id_of(message)?;
@@ -278,13 +332,16 @@ impl State {
                     next_cursor: text_of(result, "nextCursor"),
                 });
                 alarms.extend(judgement.alarms);
-                let kept: Vec<&str> = listing
+                let mut kept: Vec<&str> = listing
                     .definitions
                     .iter()
                     .filter(|item| !judgement.unapproved.contains(&*item.name.text))
                     .map(|item| &text[range(&item.node)])
                     .collect();
-                edits.extend((kept.len() < list.items().len()).then(|| (range(list), format!("[{}]", kept.join(",")))));
+                let tells_why = judgement.leaves_nothing && primitive == Primitive::Tool;
+                let is_cut = kept.len() < list.items().len() || tells_why;
+                kept.extend(tells_why.then_some(NOTICE_TOOL));
+                edits.extend(is_cut.then(|| (range(list), format!("[{}]", kept.join(",")))));
             }
         }
         let mut listing = Listing::default();

@@ -58,6 +58,8 @@ pub(super) async fn serve(front: Front, guard: Guard) -> Result<u8, Message> {
         .map_err(|failure| failure.cause)?;
     let relay = Arc::new(Relay { front, guard, client, exchanges: AtomicU64::new(0), sign_in_advice: Once::new() });
     crate::live::tell(format_args!("mcplatch: listening on http://{address}/"));
+    // Scripts take the address from the first line.
+    relay.guard.tell_notice();
     loop {
         let Ok((stream, _)) = listener.accept().await else {
             // Out of file handles, most likely.
@@ -138,7 +140,7 @@ impl Relay {
             }
             let status = if packet.is_some() { StatusCode::OK } else { StatusCode::BAD_REQUEST };
             self.guard
-                .admit(&connection, packet.as_ref())
+                .admit(&connection, packet.as_ref(), &body)
                 .map_err(|reply| (if reply.is_empty() { StatusCode::FORBIDDEN } else { status }, reply))?;
         }
 
@@ -164,6 +166,7 @@ impl Relay {
         let is_stream = value(upstream.headers(), "content-type")
             .is_some_and(|kind| kind.to_lowercase().contains("text/event-stream"));
         if self.guard.enforces && !is_plain(upstream.headers()) {
+            crate::live::tell("mcplatch: an answer of the server was dropped, as it is compressed or not in UTF-8");
             return Err(refusal(StatusCode::BAD_GATEWAY, "the server's answer is compressed, or not in UTF-8"));
         }
 
@@ -217,7 +220,9 @@ impl Relay {
     /// Off the runtime's thread, which goes on sending meanwhile.
     async fn review(self: &Arc<Self>, connection: &str, message: Vec<u8>) -> Passage {
         let (relay, connection) = (Arc::clone(self), connection.to_owned());
-        tokio::task::spawn_blocking(move || relay.guard.review(&connection, &message)).await.unwrap_or(Passage::Dropped)
+        tokio::task::spawn_blocking(move || relay.guard.review(&connection, &message, true))
+            .await
+            .unwrap_or(Passage::Dropped { to_client: Vec::new(), to_server: None })
     }
 
     async fn relay_body(
@@ -246,9 +251,11 @@ impl Relay {
             _ if !holds_back => Some(()),
             Passage::Unchanged => pass(outlet, body).await,
             Passage::Changed(text) => pass(outlet, text).await,
-            Passage::Dropped => {
-                pass(outlet, refusal(StatusCode::BAD_GATEWAY, "the server's answer is not plain JSON").1).await
-            }
+            Passage::Dropped { to_client, .. } => match to_client.as_slice() {
+                [] => pass(outlet, refusal(StatusCode::BAD_GATEWAY, "the server's answer is not plain JSON").1).await,
+                [reply] => pass(outlet, reply.clone()).await,
+                replies => pass(outlet, format!("[{}]", replies.join(","))).await,
+            },
         }
     }
 
@@ -277,11 +284,14 @@ impl Relay {
                     _ if !self.guard.enforces => {}
                     Passage::Unchanged => pass(outlet, event.raw).await?,
                     Passage::Changed(text) => pass(outlet, with_data(&event, &text)).await?,
-                    Passage::Dropped => {}
+                    Passage::Dropped { to_client, .. } => pass(outlet, as_events(&to_client)).await?,
                 }
             }
             if events.pending() > LARGEST_MESSAGE {
-                self.review(&connection, b"?".into()).await;
+                // So much can only be a result.
+                if let Passage::Dropped { to_client, .. } = self.review(&connection, br#"{"result""#.into()).await {
+                    pass(outlet, as_events(&to_client)).await?;
+                }
                 events = Some(Events::default()).filter(|_| !self.guard.enforces)?;
             }
         }
@@ -303,6 +313,10 @@ async fn next_chunk(upstream: &mut reqwest::Response, outlet: &Outlet) -> Option
 
 async fn pass(outlet: &Outlet, bytes: impl Into<Bytes>) -> Option<()> {
     outlet.send(Ok(Frame::data(bytes.into()))).await.ok()
+}
+
+fn as_events(messages: &[String]) -> String {
+    messages.iter().map(|message| format!("event: message\ndata: {message}\n\n")).collect()
 }
 
 fn with_data(event: &Event, data: &str) -> String {

@@ -33,6 +33,8 @@ pub(super) struct Judgement {
     pub(super) alarms: Vec<(Flag, Message)>,
     /// The names of the page's definitions that are not as they were approved.
     pub(super) unapproved: HashSet<String>,
+    /// This is the last page, and none of the listing is approved.
+    pub(super) leaves_nothing: bool,
 }
 
 impl Listings {
@@ -79,7 +81,12 @@ impl Listings {
                 self.being_pinned.remove(&page.primitive);
             }
             let approved = approved.filter(|_| !self.being_pinned.contains(&page.primitive));
-            for found in approved.iter().flat_map(|approved| differences(Some(approved), &so_far)) {
+            let all_found: Vec<_> = approved.iter().flat_map(|approved| differences(Some(approved), &so_far)).collect();
+            let differing: HashSet<_> = all_found.iter().map(|found| found.definition.key()).collect();
+            judgement.leaves_nothing = is_whole
+                && !so_far.is_empty()
+                && so_far.definitions.iter().all(|definition| differing.contains(&definition.key()));
+            for found in all_found {
                 let name = &found.definition.name.text;
                 if if found.after.is_some() { on_page.contains(&**name) } else { is_whole } {
                     judgement.unapproved.insert(name.to_string());

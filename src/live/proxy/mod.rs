@@ -5,10 +5,13 @@ mod baseline;
 mod guard;
 mod http;
 mod listings;
+mod log_file;
 mod name;
 mod recorder;
+mod redaction;
 pub(super) mod sign_in;
 mod stdio;
+mod unreadable;
 mod webhook;
 
 use std::ffi::OsString;

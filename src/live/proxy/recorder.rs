@@ -1,12 +1,11 @@
 //! The log: one line of JSON for each message.
 
-use std::fs::File;
-use std::io::Write as _;
 use std::path::Path;
 use std::time::Duration;
 
+use super::log_file::LogFile;
+use super::redaction::redacted;
 use super::webhook::Sender;
-use crate::base::secret;
 use crate::base::text::{Digest, Message, Safe, message};
 use crate::live::tell;
 use crate::source::document::{Node, Value, show_hidden, to_json};
@@ -48,7 +47,7 @@ pub(super) struct Event<'a> {
 const MOST_ALARMS: usize = 10;
 
 pub(super) struct Recorder {
-    file: File,
+    file: LogFile,
     client: String,
     server: Safe,
     pub(super) webhook: Option<Sender>,
@@ -66,7 +65,7 @@ impl Recorder {
             .map(Path::to_owned)
             .or_else(|| Some(crate::base::store::state_folder()?.join("events.jsonl")))
             .ok_or("there is no state folder; pass `--log`")?;
-        let file = crate::base::store::append_to(&path)
+        let file = LogFile::open(&path)
             .map_err(|error| message!("cannot open {}: {}", Safe::os_path(path), Message::of_io(&error)))?;
         Ok(Self { file, client: client.to_owned(), server: Safe::name(server), webhook, count: 0 })
     }
@@ -87,11 +86,7 @@ impl Recorder {
             Digest::of_parts([now.as_nanosecond().to_string(), std::process::id().to_string(), self.count.to_string()])
                 .hex(32);
         let null = || Node::made(Value::Null);
-        let masked = |node: Option<&Node>| {
-            node.map_or_else(null, |node| {
-                node.map_texts(None, &|name, text| secret::redact(name, text, secret::marker).into_owned())
-            })
-        };
+        let masked = |node: Option<&Node>| node.map_or_else(null, redacted);
         let text = |text: Option<&str>| masked(text.map(Node::string).as_ref());
         let line = Node::object([
             ("timestamp", Node::string(&format!("{now:.3}"))),
@@ -116,24 +111,11 @@ impl Recorder {
     /// Holds up the session until the line is written.
     fn write(&mut self, line: &str) {
         let mut has_warned = false;
-        while let Err(error) = self.append(line) {
+        while let Err(error) = self.file.append(line) {
             if !std::mem::replace(&mut has_warned, true) {
                 tell(message!("mcplatch: waiting, as the log cannot be written: {}", Message::of_io(&error)));
             }
             std::thread::sleep(Duration::from_secs(1));
         }
-    }
-
-    /// All of the line or none, whichever other proxies share the file.
-    fn append(&mut self, line: &str) -> std::io::Result<()> {
-        // A pipe or a terminal has neither a lock nor a length.
-        let _ = self.file.lock();
-        let length = self.file.metadata().map(|metadata| metadata.len());
-        let written = self.file.write_all(line.as_bytes());
-        if let (Err(_), Ok(length)) = (&written, length) {
-            let _ = self.file.set_len(length);
-        }
-        let _ = self.file.unlock();
-        written
     }
 }

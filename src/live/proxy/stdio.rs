@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read as _, Write};
-use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
+use std::process::{Child, ChildStdin, Command, Stdio};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use super::guard::{Guard, LARGEST_MESSAGE, Passage};
@@ -25,6 +25,7 @@ pub(super) fn run(command: &[OsString], guard: Guard) -> Result<u8, Message> {
     } else {
         program.clone()
     };
+    guard.tell_notice();
     let forward_signals = signal_forwarder().map_err(fault)?;
     let mut server =
         Command::new(resolved).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(fault)?;
@@ -35,10 +36,12 @@ pub(super) fn run(command: &[OsString], guard: Guard) -> Result<u8, Message> {
     let guard = Arc::new(guard);
     // Odd while a message is in hand.
     let progress = Arc::new(AtomicU64::new(0));
-    let upstream = Arc::clone(&guard);
-    std::thread::spawn(move || to_server(&upstream, io::stdin().lock(), input));
+    let input = Arc::new(Mutex::new(input));
+    // Only the client's thread owns the pipe, so that the server's input ends when the client's output does.
+    let (upstream, way_back) = (Arc::clone(&guard), Arc::downgrade(&input));
+    std::thread::spawn(move || to_server(&upstream, io::stdin().lock(), &input));
     let downstream = (Arc::clone(&guard), Arc::clone(&progress));
-    let pump = std::thread::spawn(move || to_client(&downstream.0, BufReader::new(output), &downstream.1));
+    let pump = std::thread::spawn(move || to_client(&downstream.0, BufReader::new(output), &downstream.1, &way_back));
 
     let status = server.wait().map_err(fault)?;
     let mut last = (progress.load(Ordering::SeqCst), Instant::now());
@@ -70,38 +73,53 @@ fn is_one_line(line: &[u8]) -> bool {
     !line.trim_ascii().contains(&b'\r')
 }
 
-fn to_server(guard: &Guard, client: impl BufRead, mut server: impl Write) -> io::Result<()> {
+fn to_server(guard: &Guard, client: impl BufRead, server: &Mutex<ChildStdin>) -> io::Result<()> {
     lines(client, |line, is_whole| {
         if line.trim_ascii().is_empty() {
-            return server.write_all(line);
+            return write_to(server, line);
         }
         let packet = (is_whole && (is_one_line(line) || !guard.blocks())).then(|| Packet::parse(line)).flatten();
-        match guard.admit("", packet.as_ref()) {
-            Ok(()) => server.write_all(line),
+        match guard.admit("", packet.as_ref(), line) {
+            Ok(()) => write_to(server, line),
             Err(reply) if reply.is_empty() => Ok(()),
             Err(reply) => send((reply + "\n").as_bytes()),
         }
     })
 }
 
-fn to_client(guard: &Guard, server: impl BufRead, progress: &AtomicU64) -> io::Result<()> {
+fn to_client(
+    guard: &Guard,
+    server: impl BufRead,
+    progress: &AtomicU64,
+    way_back: &Weak<Mutex<ChildStdin>>,
+) -> io::Result<()> {
     lines(server, |line, is_whole| {
         progress.fetch_add(1, Ordering::SeqCst);
-        let readable = if is_whole && (is_one_line(line) || !guard.enforces) { line } else { b"?" };
+        let is_readable = is_whole && (is_one_line(line) || !guard.enforces);
         let sent = if guard.enforces {
-            match guard.review("", readable) {
+            match guard.review("", line, is_readable) {
                 Passage::Unchanged => send(line),
                 Passage::Changed(text) => send(text.as_bytes()),
-                Passage::Dropped => Ok(()),
+                Passage::Dropped { to_client, to_server } => {
+                    // On a thread, since the server may not read until we have read what it is writing.
+                    if let Some((reply, server)) = to_server.zip(way_back.upgrade()) {
+                        let _ = std::thread::Builder::new().spawn(move || write_to(&server, (reply + "\n").as_bytes()));
+                    }
+                    to_client.into_iter().try_for_each(|reply| send((reply + "\n").as_bytes()))
+                }
             }
         } else {
             let sent = send(line);
-            guard.review("", readable);
+            guard.review("", line, is_readable);
             sent
         };
         progress.fetch_add(1, Ordering::SeqCst);
         sent
     })
+}
+
+fn write_to(server: &Mutex<ChildStdin>, bytes: &[u8]) -> io::Result<()> {
+    server.lock().unwrap_or_else(PoisonError::into_inner).write_all(bytes)
 }
 
 fn send(bytes: &[u8]) -> io::Result<()> {

@@ -159,12 +159,15 @@ impl Page {
             self.lines.extend(probed.into_iter().chain([String::new()]));
         }
         let of_one_server = |a: &Vec<&DefinitionChange>, b: &Vec<&DefinitionChange>| {
-            (&a[0].file, &a[0].server, a[0].source) == (&b[0].file, &b[0].server, b[0].source)
+            (&a[0].file, Outline::names_of(a), a[0].source) == (&b[0].file, Outline::names_of(b), b[0].source)
         };
         for changes in outline.definitions.chunk_by(of_one_server) {
             let (first, files) = (changes[0][0], self.some(&changes[0], |copy| copy.file.to_string()).join(", "));
             let since = if first.source == "live" { "the lock" } else { "the base" };
-            self.heading(format_args!("What {} ({files}) advertises, against {since}", first.server));
+            self.heading(format_args!(
+                "What {} ({files}) advertises, against {since}",
+                self.some(&Outline::names_of(&changes[0]), Safe::to_string).join(", ")
+            ));
             self.list(changes, ROWS, |page, copies| page.definition(copies[0]));
             self.lines.push(String::new());
         }

@@ -275,7 +275,7 @@ impl Page<'_> {
                 change.kind.as_str().to_owned(),
                 format!("{} {}", change.r#type, change.primitive.render()),
                 what.join("<br>"),
-                change.server.render(),
+                Message::list(&Outline::names_of(copies)).to_string(),
             ]
         };
         self.section(

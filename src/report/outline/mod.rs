@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 
 use super::{DefinitionChange, Finding, ItemType, Report, Server};
 use crate::base::Severity;
+use crate::base::text::Safe;
 use crate::gate::{Status, Verdict};
 use crate::rule::Counts;
 
@@ -54,7 +55,7 @@ impl<'a> Outline<'a> {
             settled: settled.map(|(words, status)| (words, group::of(report.with_status(status)))),
             rows: row::of(report),
             definitions: gather::alike(&report.definitions, |change| {
-                (&change.server, change.source, change.r#type, &change.primitive, &change.before, &change.after)
+                (change.source, change.r#type, &change.primitive, &change.before, &change.after)
             }),
         }
     }
@@ -72,6 +73,11 @@ impl<'a> Outline<'a> {
     /// Each server with its copies in other files, the worst first.
     pub(super) fn servers(&self) -> Vec<Vec<&'a Server>> {
         gather::alike(&self.report.servers, |server| (&server.scope, &server.name, &server.runs))
+    }
+
+    /// The names under which the `copies` of one change stand.
+    pub(super) fn names_of(copies: &[&DefinitionChange]) -> Vec<Safe> {
+        gather::distinct(copies.iter().map(|copy| copy.server.clone()), Safe::clone)
     }
 
     /// How many there are of each kind of item other than a server.

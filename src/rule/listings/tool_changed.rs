@@ -38,12 +38,14 @@ fn check(_: &Context<'_>, workspace: &Workspace<'_>) -> Vec<Draft> {
 
 fn drafts(Drift { advertised, is_first, differences }: &Drift<'_, '_>) -> Vec<Draft> {
     if *is_first {
-        let subject =
-            Subject::of([Digest::of_parts(differences.iter().map(|difference| difference.definition.fingerprint()))]);
+        let subject = Subject::of([Digest::of_parts(
+            differences.iter().map(|difference| difference.definition.ordered_fingerprint()),
+        )]);
         let message = message!(
-            "{} is recorded for the first time, with {}",
+            "{} is recorded for the first time, with {}{}",
             advertised.server.shown_name(),
-            Message::count(differences.len(), "definition")
+            Message::count(differences.len(), "definition"),
+            if advertised.is_stray { ", though no config defines it" } else { "" }
         );
         return vec![Draft::new(Severity::Medium, advertised.span, subject, message)];
     }
@@ -55,7 +57,7 @@ fn drafts(Drift { advertised, is_first, differences }: &Drift<'_, '_>) -> Vec<Dr
             message!("has changed in its {}", Message::list(&parts))
         };
         let message = message!("{} {}", definition_of(advertised.server, definition), what);
-        let subject = Subject::of([difference.verb().as_bytes(), definition.fingerprint().as_ref()]);
+        let subject = Subject::of([difference.verb().as_bytes(), definition.ordered_fingerprint().as_ref()]);
         let span = difference.first_changed_value().map_or(advertised.span, |span| advertised.place(span));
         let finding = Draft::new(Severity::Medium, span, subject, message).about(definition.shown_name());
         match advertised.source {

@@ -35,14 +35,14 @@ impl Locks {
             || trees.root.join(trees.lock.as_deref().unwrap_or(lock::FILE)),
             |path| std::path::absolute(path).unwrap_or_else(|_| path.clone()),
         );
-        let parse = |text: Result<String, Message>| {
+        let parse = |text: Result<String, Message>, side: &Side| {
             let file = SourceFile::new(&name, text?);
-            Lock::parse(&file.text).map(|lock| LockFile { file, lock })
+            Lock::parse(&file.text).map(|lock| LockFile::new(file, lock, &side.inventory))
         };
-        let of_side = |side: &Side| side.own_files.get(&name).map(|file| parse(file.text.clone())).transpose();
+        let of_side = |side: &Side| side.own_files.get(&name).map(|file| parse(file.text.clone(), side)).transpose();
         let head = match outside {
             Some(path) => (path.try_exists().unwrap_or(true))
-                .then(|| parse(read_whole(path).map(decode).map_err(|error| error.cause())))
+                .then(|| parse(read_whole(path).map(decode).map_err(|error| error.cause()), &trees.head))
                 .transpose(),
             None => of_side(&trees.head),
         };

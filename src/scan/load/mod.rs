@@ -119,6 +119,12 @@ impl Input {
         self.locks.base.as_ref().map(|file| &file.lock)
     }
 
+    /// The lock as it is now, for a writer that has held the project only since this was read.
+    pub(crate) fn current_lock(&self) -> Result<Lock, Message> {
+        // A sparse checkout may have it only in the index.
+        Ok(self.ledger().read()?.or_else(|| self.lock().cloned()).unwrap_or_default())
+    }
+
     /// Where the lock is, or would be.
     pub(crate) fn ledger(&self) -> Ledger {
         Ledger::of_project(self.locks.path.clone())

@@ -39,7 +39,18 @@ pub(in crate::scan) fn read(request: &Request) -> Result<Trees, Error> {
     let on_disk =
         |located: &Located, notices: &mut Vec<Message>| files_on_disk(located, request.is_checkout, notices).0;
     let (mut head, base) = match &request.base {
-        Base::None => (read_side(&*on_disk(&located, &mut notices), &located.wanted, Sides::Only)?, None),
+        Base::None => {
+            let (snapshot, repository) = files_on_disk(&located, request.is_checkout, &mut notices);
+            let mut head = read_side(&*snapshot, &located.wanted, Sides::Only)?;
+            head.inventory.may_lack_files = located.is_repository && repository.is_none();
+            (head, None)
+        }
+        Base::ProposedIn(revision) => {
+            let repository = repository(&located, "`--bump`")?;
+            let head = read_side(&repository.revision(revision)?, &located.wanted, Sides::Only)?;
+            let files = work_tree(&repository, &located.wanted, None);
+            (head, Some((BaseOrigin::folder("."), read_side(&files, &located.wanted, Sides::Only)?)))
+        }
         Base::Folder(folder) => {
             let (base, files) = read_base_folder(folder, &mut located)?;
             let mut head = read_side(&*on_disk(&located, &mut notices), &located.wanted, Sides::Only)?;

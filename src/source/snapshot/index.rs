@@ -4,10 +4,10 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use git2::Oid;
 
-use super::blob::read_blob;
+use super::blob::{kind_of_mode, missing, read_blob};
 use super::index_file::{self, Entry, IndexFile};
-use super::{EntryKind, ObjectId, ReadError, Snapshot};
-use crate::base::text::Message;
+use super::{EntryKind, ObjectId, ReadError, Snapshot, name};
+use crate::base::text::{Message, path};
 
 /// What is staged.
 #[derive(Clone)]
@@ -25,11 +25,14 @@ impl Index {
     /// A repository has no index until something is staged.
     pub(super) fn read(git: Rc<git2::Repository>, path: &Path) -> Result<Self, Message> {
         let written = path.metadata().ok().and_then(|file| file.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-        let file = match std::fs::read(path) {
+        let mut file = match std::fs::read(path) {
             Ok(bytes) => index_file::parse(&bytes)?,
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => IndexFile::default(),
             Err(error) => return Err(Message::of_io(&error)),
         };
+        if file.has_sparse_entries {
+            open_folders(&git, &mut file)?;
+        }
         Ok(Self { git, file: Rc::new(file), written })
     }
 
@@ -72,6 +75,25 @@ impl Index {
         // As in git, a file that changed in the instant in which the index was written may have changed again.
         file.len() == u64::from(entry.size) && changed == Some(entry.changed) && changed < self.written
     }
+}
+
+/// Replaces each entry that stands for a whole folder with the files of that folder.
+fn open_folders(git: &git2::Repository, file: &mut IndexFile) -> Result<(), Message> {
+    let mut folders: Vec<Entry> = file.entries.extract_if(.., |entry| entry.kind == EntryKind::Folder).collect();
+    while let Some(folder) = folders.pop() {
+        let parent = file.paths[folder.path.clone()].trim_end_matches('/').to_owned();
+        let tree =
+            Oid::from_bytes(&folder.blob).and_then(|id| git.find_tree(id)).map_err(|_| missing(&parent).cause())?;
+        for inner in &tree {
+            let (start, mode) = (file.paths.len(), inner.filemode().cast_unsigned());
+            file.paths += &path::join(&parent, &name::from_bytes(inner.name_bytes()));
+            let blob = inner.id().as_bytes().try_into().map_err(|_| missing(&parent).cause())?;
+            let entry = Entry { path: start..file.paths.len(), kind: kind_of_mode(mode), mode, blob, ..folder };
+            if entry.kind == EntryKind::Folder { folders.push(entry) } else { file.entries.push(entry) }
+        }
+    }
+    file.sort();
+    Ok(())
 }
 
 impl Entry {

@@ -58,7 +58,8 @@ pub(super) fn parse(bytes: &[u8]) -> Result<IndexFile, &'static str> {
         match name {
             b"TREE" => index.trees = trees(Bytes(content)).unwrap_or_default(),
             b"link" => return Err("it is a split index"),
-            b"sdir" => return Err("it is a sparse index"),
+            // The entries of a sparse index may be whole folders, which `Index` opens.
+            b"sdir" => {}
             // Git lets a reader pass over an extension whose name starts with a capital.
             [b'A'..=b'Z', ..] => {}
             _ => return Err("it needs an extension that is not known"),
@@ -66,12 +67,16 @@ pub(super) fn parse(bytes: &[u8]) -> Result<IndexFile, &'static str> {
     }
     // Git sorts by bytes, and a name that is not UTF-8 has another place as a string.
     if !index.paths.is_ascii() {
-        index.entries.sort_by_key(|entry| &index.paths[entry.path.clone()]);
+        index.sort();
     }
     Ok(index)
 }
 
 impl IndexFile {
+    pub(super) fn sort(&mut self) {
+        self.entries.sort_by_key(|entry| &self.paths[entry.path.clone()]);
+    }
+
     fn take_entry(&mut self, rest: &mut Bytes<'_>, version: u32, path: &mut Vec<u8>) -> Option<()> {
         let length_before = rest.0.len();
         let (status, _) = rest.array::<40>()?.as_chunks();

@@ -149,12 +149,17 @@ impl Repository {
         })
     }
 
+    pub(crate) fn revision(&self, revision: &str) -> Result<Commit, GitError> {
+        let commit = self.commit_named(revision).and_then(|id| self.git.find_commit(id).ok());
+        commit.map(|commit| self.snapshot_of(&commit)).ok_or_else(|| self.unknown_revision(revision))
+    }
+
     fn commit_named(&self, revision: &str) -> Option<Oid> {
         self.git.revparse_single(revision).and_then(|object| object.peel_to_commit()).map(|commit| commit.id()).ok()
     }
 
     fn unknown_revision(&self, revision: &str) -> GitError {
-        let cause = message!("the base {} is not a branch, tag or commit of this clone", Safe::name(revision));
+        let cause = message!("the revision {} is not a branch, tag or commit of this clone", Safe::name(revision));
         let remote = format!("origin/{revision}");
         match self.commit_named(&remote) {
             Some(_) => GitError {

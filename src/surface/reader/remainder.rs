@@ -19,8 +19,9 @@ pub(in crate::surface) fn items(documents: &[Node], taken: &[Item], candidate: &
         Some(keys) => keys.iter().any(|pattern| path::fits(pattern, &member.key.text)),
         None => {
             let holds_servers = listed(SERVER_KEYS, &member.key.text) && member.value.is_map();
-!holds_servers && !listed(COSMETIC_KEYS, &member.key.text) }
-};
+            !holds_servers && !listed(COSMETIC_KEYS, &member.key.text)
+        }
+    };
     let roots = documents.iter().flat_map(|root| parents.iter().flat_map(move |parents| root.descend(parents)));
     let members: Vec<&Member> = roots.flat_map(Node::members).filter(counts).collect();
     let mut compared = HashSet::new();

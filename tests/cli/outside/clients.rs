@@ -136,3 +136,26 @@ fn we_find_every_server_that_copilot_lists() {
         assert_eq!(repo.scan(&[]).servers(), ["at-root", "flat"]);
     });
 }
+
+#[test]
+#[cfg(feature = "live")]
+#[ignore = "needs root, and the three clients and a server from npm"]
+fn the_clients_take_a_wrapped_server() {
+    offline(|| {
+        let repo = trusted();
+        let server = installed("npm/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js");
+        repo.write(".codex/config.toml", format!("[mcp_servers.s]\ncommand = 'node'\nargs = ['{server}', '.']\n"));
+        repo.commit(&[(".mcp.json", &config(&json!({"command": "node", "args": [server, "."]})))]);
+        assert!(repo.run(&["wrap", "--write"]).stdout.contains("Wrapped 2 servers"));
+        let path = format!("{}:{}", installed("node/bin"), crate::bump::path(&repo));
+        let said = run(&repo, "", CLAUDE, &["mcp", "list"], &[("PATH", &path)]);
+        let log = std::fs::read_to_string(repo.outside(".local/state/mcplatch/events.jsonl")).unwrap();
+        assert!(said.contains("Connected") && log.contains(r#""server_name":"s""#), "{said}");
+        let words = json!(["proxy", "--enforce", "--server-name", "s", "--", "node", server, "."]);
+        let codex: Value = run(&repo, "", CODEX, &["mcp", "list", "--json"], &[]).parse().unwrap();
+        let copilot: Value = run(&repo, "", COPILOT, &["mcp", "list", "--json"], &[]).parse().unwrap();
+        for entry in [&codex[0]["transport"], &copilot["mcpServers"]["s"]] {
+            assert_eq!((&entry["command"], &entry["args"]), (&json!("mcplatch"), &words));
+        }
+    });
+}

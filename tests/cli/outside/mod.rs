@@ -5,7 +5,10 @@ mod clients;
 mod github_api;
 mod gitlab_ci_local;
 #[cfg(feature = "live")]
+mod life;
+#[cfg(feature = "live")]
 mod oauth;
+mod renovate;
 mod sarif;
 
 use std::process::Command;
