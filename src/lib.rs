@@ -1,4 +1,4 @@
-//! A security gate for the MCP servers that a repository hands to AI agents.
+//! A security gate for what a repository hands to AI agents: MCP servers, hooks, permissions, plugins, skills and instructions.
 //!
 //! ```no_run
 //! let report = mcplatch::scan_folder(".")?;
@@ -48,6 +48,8 @@ mod remote;
 
 mod ci;
 
+mod inventory;
+
 #[cfg(feature = "live")]
 mod live;
 
@@ -62,6 +64,7 @@ pub use base::Severity;
 pub use base::text::{Message, Safe};
 pub use gate::{Status, Verdict};
 pub use listing::{Op, Stretch};
+pub use model::Capability;
 pub use report::{
     Acceptance, BaseOrigin, Change, ChangeKind, Counts, DefinitionChange, Detail, Edit, File, FileStatus, Finding,
     Item, ItemType, Location, Oversight, Probe, Related, Report, Server, Summary,

@@ -15,14 +15,27 @@ pub(crate) fn map<Item: Send, Output: Send>(
     work: impl Fn(Item) -> Output + Sync,
 ) -> Vec<Output> {
     let items = items.into_iter();
-    if items.len() < FEWEST_ITEMS {
-        return items.map(work).collect();
-    }
+    if items.len() < FEWEST_ITEMS { items.map(work).collect() } else { in_batches(items, BATCH, work) }
+}
+
+/// The same for items of which each is worth a thread, such as whole repositories.
+pub(crate) fn map_slow<Item: Send, Output: Send>(
+    items: impl IntoIterator<Item = Item, IntoIter: Send>,
+    work: impl Fn(Item) -> Output + Sync,
+) -> Vec<Output> {
+    in_batches(items.into_iter(), 1, work)
+}
+
+fn in_batches<Item: Send, Output: Send>(
+    items: impl Iterator<Item = Item> + Send,
+    size: usize,
+    work: impl Fn(Item) -> Output + Sync,
+) -> Vec<Output> {
     let queue = Mutex::new((0, items));
     let next_batch = || {
         let (number, items) = &mut *queue.lock().ok()?;
         *number += 1;
-        Some((*number, items.take(BATCH).collect::<Vec<_>>())).filter(|(_, batch)| !batch.is_empty())
+        Some((*number, items.take(size).collect::<Vec<_>>())).filter(|(_, batch)| !batch.is_empty())
     };
     let run = || {
         std::iter::from_fn(next_batch)

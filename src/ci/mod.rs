@@ -154,7 +154,7 @@ pub(crate) fn switch(job: &dyn Job, name: &'static str) -> Result<bool, Error> {
 }
 
 /// An empty variable is not set.
-fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
 }
 

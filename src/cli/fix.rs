@@ -57,17 +57,17 @@ pub(super) struct Arguments {
 }
 
 impl Arguments {
-    fn request(&self) -> Request {
+    fn request(&self) -> Result<Request, Error> {
         let Self { paths, configs, policy, lock, advisories, .. } = self;
-        Request {
+        Ok(Request {
             paths: paths.clone(),
             configs: configs.clone(),
             policy: policy.clone(),
             lock: lock.clone(),
-            advisories: advisories.clone(),
+            advisories: crate::scan::Dump::index(advisories)?.into(),
             is_installed: self.installed,
             ..Request::default()
-        }
+        })
     }
 }
 
@@ -76,8 +76,8 @@ type Plan<'p, 'a> = (&'p [Proposal<'a>], Option<Rewrite>);
 
 pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
     let lookup = arguments.online.then(|| std::rc::Rc::new(PackageServices::from_environment()) as _);
-    let _held = arguments.write.then(|| hold(&arguments.request())).transpose()?;
-    let input = Input::read(&Request { lookup, ..arguments.request() })?;
+    let _held = arguments.write.then(|| hold(&arguments.request()?)).transpose()?;
+    let input = Input::read(&Request { lookup, ..arguments.request()? })?;
     input.require_servers(&arguments.servers)?;
     let pins = input.fetch_pins(arguments.min_age);
     let mut proposals = input.proposals(&pins, arguments.remove);
@@ -222,10 +222,13 @@ fn apply(plans: &[Plan<'_, '_>], input: &Input, arguments: &Arguments, failures:
         }
     }
     if let Some(mut lock) = input.lock().filter(|_| !touched.is_empty()).cloned() {
-        let updated = Input::read(&arguments.request()).map_err(|error| error.cause).and_then(|after| {
-            lock.refresh(after.inventory(), |key| touched.contains(key));
-            input.ledger().write(&lock)
-        });
+        let updated =
+            arguments.request().and_then(|request| Input::read(&request)).map_err(|error| error.cause).and_then(
+                |after| {
+                    lock.refresh(after.inventory(), |key| touched.contains(key));
+                    input.ledger().write(&lock)
+                },
+            );
         match updated {
             Ok(has_changed) => lines.extend(has_changed.then(|| message!("Wrote {}", input.ledger().name()))),
             Err(cause) => failures.push(cause),

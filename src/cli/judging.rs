@@ -8,7 +8,7 @@ use crate::base::Severity;
 use crate::base::address::HostPattern;
 use crate::policy::{Policy, Set};
 use crate::remote::PackageServices;
-use crate::scan::{Error, Request};
+use crate::scan::{Dump, Error, Request};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Judging")]
@@ -86,7 +86,7 @@ impl Judging {
             flags,
             policy: self.policy.clone(),
             takes_policy_from_head: self.policy_from == Some(Side::Head),
-            advisories: self.advisories.clone(),
+            advisories: Dump::index(&self.advisories)?.into(),
             lookup: self.online.then(|| Rc::new(PackageServices::from_environment()) as Rc<dyn Lookup>),
             ..Request::default()
         })

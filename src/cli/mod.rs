@@ -5,6 +5,7 @@ mod edits;
 mod explain;
 mod fix;
 mod init;
+mod inventory;
 mod judging;
 mod lock;
 mod mistyped;
@@ -55,6 +56,8 @@ enum Command {
     Scan(scan::Arguments),
     /// Scan in GitHub Actions or GitLab CI, with the base, inputs and outputs of the job
     Ci(options::Options),
+    /// List what the agents of many repositories run, who is hit by an advisory, and what has changed
+    Inventory(inventory::Arguments),
     /// Write mcplatch.lock, or review and approve changes to it; runs nothing
     Lock(lock::Arguments),
     /// Show the edits that mend findings; with --write, make them
@@ -73,7 +76,7 @@ enum Command {
     Supervise,
     /// Say what a rule reports, why, and what to do; or list the rules
     Explain(explain::Arguments),
-    /// Write the CI workflow, the pre-commit hook, a policy or a rule for Renovate; overwrites nothing
+    /// Write the CI workflow, the pre-commit hook, a policy, a rule for Renovate or the inventory's job; overwrites nothing
     Init(init::Arguments),
     /// Print the script that completes commands and options in a shell
     Completions { shell: clap_complete::Shell },
@@ -102,6 +105,7 @@ pub fn main() -> ExitCode {
     let run = || match cli.command.unwrap_or(Command::Scan(cli.scan)) {
         Command::Scan(arguments) => scan::run(&arguments),
         Command::Ci(options) => ci::run(options),
+        Command::Inventory(arguments) => inventory::run(&arguments),
         Command::Lock(arguments) => lock::run(&arguments),
         Command::Fix(arguments) => fix::run(&arguments),
         Command::Wrap(arguments) => wrap::wrap(&arguments),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::AnsiColor;
-use clap::ValueEnum as _;
+use clap::ValueEnum;
 
 use crate::base::text::Message;
 use crate::report::{Format, Report};
@@ -18,18 +18,18 @@ pub(super) struct Destinations {
     #[arg(long, value_name = "FORMAT", default_value = "human")]
     format: Format,
     /// Also write FORMAT to FILE; repeatable
-    #[arg(long = "output", value_name = "FORMAT=FILE", value_parser = format_and_file)]
+    #[arg(long = "output", value_name = "FORMAT=FILE", value_parser = format_and_file::<Format>)]
     files: Vec<(Format, PathBuf)>,
     /// When to use colour; `auto` honours NO_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     color: clap::ColorChoice,
 }
 
-fn format_and_file(text: &str) -> Result<(Format, PathBuf), String> {
+pub(super) fn format_and_file<Format: ValueEnum>(text: &str) -> Result<(Format, PathBuf), String> {
     let (name, file) = text
         .split_once('=')
         .filter(|(_, file)| !file.is_empty())
-        .ok_or("expected FORMAT=FILE, such as sarif=report.sarif")?;
+        .ok_or("expected FORMAT=FILE, such as json=report.json")?;
     let format = Format::from_str(name, true).map_err(|_| {
         let known: Vec<_> = Format::value_variants()
             .iter()
@@ -61,11 +61,7 @@ impl Destinations {
     }
 
     fn print(&self, report: &Report) -> Result<(), Error> {
-        let with_colour = self.format == Format::Human
-            && match self.color {
-                clap::ColorChoice::Auto => stdout_takes_colour(),
-                choice => choice == clap::ColorChoice::Always,
-            };
+        let with_colour = self.format == Format::Human && takes_colour(self.color);
         let text = self.format.render(report, with_colour);
         print(&text, with_colour)
     }
@@ -77,6 +73,13 @@ impl Destinations {
 
     pub(super) fn prints_annotations(&self) -> bool {
         self.format == Format::Github
+    }
+}
+
+pub(super) fn takes_colour(choice: clap::ColorChoice) -> bool {
+    match choice {
+        clap::ColorChoice::Auto => stdout_takes_colour(),
+        choice => choice == clap::ColorChoice::Always,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The types that the stages of a scan hand to one another: files, the items in them, their facts, and findings.
 
+mod capability;
 pub(crate) mod code;
 mod config;
 mod declared;
@@ -15,6 +16,8 @@ mod item;
 mod protection;
 mod subject;
 
+pub(crate) use capability::Capabilities;
+pub use capability::Capability;
 pub(crate) use config::Config;
 pub(crate) use declared::{Declared, PackageOrigin};
 pub(crate) use draft::{Ban, Draft, Owner, Related};

@@ -1,6 +1,6 @@
 //! How one policy lets through what another did not.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::civil::Date;
 
@@ -8,6 +8,7 @@ use super::hosts::Hosts;
 use super::{KnownRule, Pattern, Policy, ProxyRule, Set, Target, leniency};
 use crate::base::Severity;
 use crate::base::text::{Message, Safe, Span, message};
+use crate::model::{Capabilities, Capability};
 
 pub(crate) struct Loosening {
     /// A clause: "trusts the host `a.example`".
@@ -74,6 +75,7 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
             add(message!("lowers {} to {}", Safe::own(rule.id), level), span_of(is));
         }
     }
+    lost_capabilities(old, new).into_iter().for_each(|(what, span)| add(what, span));
     let mut last_days: HashMap<&Target, Date> = HashMap::new();
     for ignore in &old.ignores {
         let last_day = last_days.entry(&ignore.target).or_insert(Date::MIN);
@@ -97,6 +99,22 @@ pub(crate) fn loosenings(old: &Policy, new: &Policy, rules: &[KnownRule]) -> Vec
         add("lets the proxy pass calls that it refused".into(), Span::at(0));
     }
     found
+}
+
+/// A new entry replaces our own estimate, so it can hide any part of a toxic combination that it does not name.
+fn lost_capabilities(old: &Policy, new: &Policy) -> Vec<(Message, Span)> {
+    let [was, is] = [old, new].map(|policy| {
+        HashMap::<&str, &Set<Capabilities>>::from_iter(
+            policy.capabilities.iter().map(|(entry, set)| (entry.as_str(), set)),
+        )
+    });
+    let entries: BTreeSet<&str> = was.keys().chain(is.keys()).copied().collect();
+    let lost = entries.into_iter().filter(|entry| {
+        let before = |part| was.get(entry).is_none_or(|set| set.value.has(part));
+        Capability::TOXIC.into_iter().any(|part| before(part) && !is.get(entry).is_some_and(|set| set.value.has(part)))
+    });
+    lost.map(|entry| (message!("may take capabilities from {}", show_entry(entry)), span_of(is.get(entry).copied())))
+        .collect()
 }
 
 /// Patterns are compared as text, so a rewrite that means the same counts too.

@@ -21,7 +21,7 @@ pub(crate) use terms::Terms;
 use crate::base::Severity;
 use crate::base::address::HostPattern;
 use crate::base::text::Span;
-use crate::model::RuleId;
+use crate::model::{Capabilities, RuleId};
 
 pub(crate) const FILE: &str = "mcplatch.toml";
 
@@ -36,6 +36,8 @@ pub(crate) struct Policy {
     pub(crate) approved: Option<Vec<Set<Pattern>>>,
     pub(crate) denied: Vec<Set<Pattern>>,
     pub(crate) approvers: Vec<Set<Approver>>,
+    /// What the servers that fit each entry can do.
+    pub(crate) capabilities: Vec<(Pattern, Set<Capabilities>)>,
     /// `None` is `off`.
     pub(crate) severities: Vec<(RuleId, Set<Option<Severity>>)>,
     pub(crate) ignores: Vec<Ignore>,

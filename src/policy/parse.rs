@@ -9,12 +9,12 @@ use crate::base::address::HostPattern;
 use crate::base::secret::mask_name;
 use crate::base::text::similar::closest;
 use crate::base::text::{Message, Safe, Span, message};
-use crate::model::RuleId;
+use crate::model::{Capabilities, Capability, RuleId};
 use crate::source::document::{self, Member, Node, Syntax, Value};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "fail-on", "strict", "allow-hosts", "exclude", "approved", "denied", "approvers", "severity", "ignore", "locked",
-    "allow-ignores", "proxy",
+    "allow-ignores", "proxy", "capabilities",
 ];
 const IGNORE_KEYS: [&str; 8] = ["id", "rule", "server", "item", "file", "repository", "reason", "expires"];
 const ENTRY_KINDS: [&str; 11] =
@@ -134,6 +134,13 @@ fn entry(node: &Node, against: Against) -> Parsed<Pattern> {
         _ => name.to_owned(),
     };
     compile(&format!("{kind}:{name}"), against, node.span)
+}
+
+fn correction(Member { key, value }: &Member) -> Parsed<(Pattern, Set<Capabilities>)> {
+    let names = Capability::ALL.map(Capability::as_str);
+    let given = each(value, "a list of strings", |node| one_of("capability", string(node)?, node.span, &names))?;
+    let capabilities = Capability::ALL.into_iter().filter(|capability| given.contains(&capability.as_str())).collect();
+    Ok((approval(&key.clone().into())?, Set { value: capabilities, span: key.span }))
 }
 
 fn approver(node: &Node) -> Parsed<Approver> {
@@ -278,6 +285,7 @@ impl Policy {
                     }
                 }
                 "ignore" => policy.ignores = each(value, "written as `[[ignore]]`", |node| ignore(node, &rules))?,
+                "capabilities" => policy.capabilities = table(value)?.iter().map(correction).collect::<Parsed<_>>()?,
                 "locked" => policy.is_locked = boolean(value)?,
                 "allow-ignores" => policy.allows_ignores = boolean(value)?,
                 _ => policy.proxy = proxy(value)?,

@@ -1,6 +1,6 @@
 //! What a scan is judged by: the organisation's policy, the repository's and the flags, in that order.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use jiff::civil::Date;
 
@@ -9,7 +9,7 @@ use super::pattern_set::PatternSet;
 use super::{Approver, Coverage, Ignore, Policy, leniency};
 use crate::base::Severity;
 use crate::base::address::{Address, HostPattern};
-use crate::model::{Ban, RuleId};
+use crate::model::{Ban, Capabilities, RuleId};
 
 #[derive(Default)]
 pub(crate) struct Terms {
@@ -31,6 +31,10 @@ pub(crate) struct Terms {
     denied_afterwards: PatternSet,
     /// With whether each may lower a finding.
     severities: Vec<(RuleId, Option<Severity>, bool)>,
+    /// The entries of `[capabilities]`, the lowest layer's first.
+    corrected: PatternSet,
+    /// For each of those: what it says, and whether it may take a capability away.
+    corrections: Vec<(Capabilities, bool)>,
     is_locked: bool,
     allows_ignores: bool,
 }
@@ -81,6 +85,8 @@ impl Terms {
             self.approved.push(list.iter().map(|set| set.value.clone()).collect());
         }
         self.denied.extend(policy.denied.iter().map(|set| set.value.clone()));
+        self.corrected.extend(policy.capabilities.iter().map(|(pattern, _)| pattern.clone()));
+        self.corrections.extend(policy.capabilities.iter().map(|(_, set)| (set.value, may_loosen)));
     }
 
     /// Takes the approvers of `policy`, which the change must have had no say in. A locked list cannot be extended.
@@ -138,6 +144,27 @@ impl Terms {
     pub(crate) fn denies(&self, spellings: &[String]) -> Option<(&str, Ban)> {
         let entry = self.denied.find(spellings)?.as_str();
         Some((entry, if self.denied_afterwards.find(spellings).is_some() { Ban::Stays } else { Ban::IsLifted }))
+    }
+
+    /// What the policy makes of our `estimate` of a server. `spellings` are those of the server's components.
+    pub(crate) fn capabilities(
+        &self,
+        spellings: impl Iterator<Item = String>,
+        estimate: Capabilities,
+    ) -> Option<Capabilities> {
+        if self.corrections.is_empty() {
+            return None;
+        }
+        let mut numbers = BTreeSet::new();
+        for name in spellings {
+            numbers.extend(
+                self.corrected.candidates(&name).filter(|(_, entry)| entry.matches(&name)).map(|(number, _)| number),
+            );
+        }
+        let corrections = numbers.into_iter().map(|number| self.corrections[number]);
+        corrections.fold(None, |before, (said, may_loosen)| {
+            Some(if may_loosen { said } else { before.unwrap_or(estimate).and(said) })
+        })
     }
 
     pub(crate) fn coverage(&self, today: Date) -> Coverage<'_> {

@@ -2,13 +2,10 @@
 
 use base64::Engine as _;
 use http::Method;
-use percent_encoding::{AsciiSet, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use serde::Deserialize;
 
-use super::{Failure, ForeignFile, GitHub, GitLab, SEGMENT};
-
-const NAME: &AsciiSet = &SEGMENT.remove(b'.');
-const PATH: &AsciiSet = &NAME.remove(b'/');
+use super::{Failure, ForeignFile, GitHub, GitLab, NAME, PATH, SEGMENT};
 
 impl GitHub {
     pub(crate) fn fetch(&self, file: &ForeignFile) -> Result<Vec<u8>, Failure> {

@@ -12,6 +12,7 @@ use super::MOST_PAGES;
 use super::forge::commit_id;
 use super::http::Http;
 use super::reply::{Failure, Reply};
+use super::retry::Patience;
 use crate::source::snapshot::ObjectId;
 
 pub(super) const JSON: &str = "application/vnd.github+json";
@@ -21,25 +22,32 @@ pub(crate) struct GitHub {
     /// On Enterprise Server it has a path.
     pub(super) api_url: String,
     /// `owner/name`.
-    repository: String,
+    pub(super) repository: String,
+    pub(crate) patience: Patience,
     token: Option<String>,
     connection: OnceCell<Result<(Http, Octocrab), Failure>>,
 }
 
 #[derive(Deserialize)]
-struct Object {
+pub(super) struct Object {
     sha: String,
 }
 
 impl Object {
-    fn id(&self) -> Result<ObjectId, Failure> {
+    pub(super) fn id(&self) -> Result<ObjectId, Failure> {
         commit_id(&self.sha)
     }
 }
 
 impl GitHub {
     pub(crate) fn new(api_url: &str, repository: String, token: Option<String>) -> Self {
-        Self { api_url: api_url.trim_end_matches('/').to_owned(), repository, token, connection: OnceCell::new() }
+        Self {
+            api_url: api_url.trim_end_matches('/').to_owned(),
+            repository,
+            patience: Patience::Short,
+            token,
+            connection: OnceCell::new(),
+        }
     }
 
     pub(crate) fn has_token(&self) -> bool {
@@ -86,22 +94,23 @@ impl GitHub {
 
     /// The list at `url`, and whether that is all of it.
     pub(super) fn pages<T: DeserializeOwned>(&self, url: &str) -> Result<(Vec<T>, bool), Failure> {
-        let (mut items, mut url) = (Vec::new(), format!("{url}?per_page=100"));
-        for _ in 0..MOST_PAGES {
+        self.pages_up_to(url, MOST_PAGES)
+    }
+
+    pub(super) fn pages_up_to<T: DeserializeOwned>(&self, url: &str, most: usize) -> Result<(Vec<T>, bool), Failure> {
+        let (mut items, mut url) =
+            (Vec::new(), format!("{url}{}per_page=100", if url.contains('?') { '&' } else { '?' }));
+        for _ in 0..most {
             let reply = self.send(&Method::GET, &url, JSON, None)?;
             items.extend(reply.json::<Vec<T>>()?);
-            let mut links = reply.header("link").unwrap_or_default().split(',');
-            let Some(link) = links.find(|link| link.contains("rel=\"next\"")) else { return Ok((items, true)) };
-            let Some(next) = self.within_api(link) else { break };
+            let Some(next) = reply.next_page() else { return Ok((items, true)) };
+            // A link must not take the token elsewhere.
+            if !next.strip_prefix(&self.api_url).is_some_and(|route| route.starts_with('/')) {
+                break;
+            }
             url = next.to_owned();
         }
         Ok((items, false))
-    }
-
-    /// A link's URL, unless it would take the token elsewhere.
-    fn within_api<'a>(&self, link: &'a str) -> Option<&'a str> {
-        let url = link.split_once('<')?.1.split_once('>')?.0;
-        url.strip_prefix(&self.api_url).is_some_and(|route| route.starts_with('/')).then_some(url)
     }
 
     pub(super) fn send(
@@ -125,7 +134,7 @@ impl GitHub {
     }
 
     fn connect(&self) -> Result<(Http, Octocrab), Failure> {
-        let http = Http::new()?;
+        let http = Http::with(self.patience)?;
         let mut builder = Octocrab::builder()
             .base_uri(&self.api_url)
             .map_err(|_| Failure::of("`GITHUB_API_URL` is not a URL".into()))?;

@@ -7,32 +7,48 @@ use serde::Deserialize;
 
 use super::GitHub;
 use super::github::RAW;
+use super::host::tree_entry;
 use super::reply::Failure;
-use crate::base::text::{Message, Safe, message, path};
+use crate::base::text::{Message, path};
 use crate::source::snapshot::{
-    EntryKind, LARGEST_FILE, Local, ObjectId, ReadError, Remote, Snapshot, TreeEntry, kind_of_mode, name,
+    EntryKind, Listed, Local, MOST_ENTRIES, ObjectId, Remote, Repository, Snapshot, TOO_MANY_ENTRIES, TreeEntry,
 };
 
-struct GitHubTree<'a> {
-    github: &'a GitHub,
-    local: Local<'a>,
-    entries: BTreeMap<String, TreeEntry>,
-}
+/// A truncated tree is listed folder by folder, in at most this many steps.
+const MOST_LISTINGS: usize = 5000;
 
 impl Remote for GitHub {
     fn snapshot<'a>(&'a self, commit: &ObjectId, local: Local<'a>) -> Result<Box<dyn Snapshot + 'a>, Message> {
-        let entries = self.whole_tree(commit.as_str(), local).map_err(|failure| failure.cause)?;
-        Ok(Box::new(GitHubTree { github: self, local, entries }))
+        let entries = self.whole_tree(commit.as_str(), local.repository).map_err(|failure| failure.cause)?;
+        let fetch = move |path: &str, id: &ObjectId| {
+            let in_clone = local.repository.and_then(|repository| repository.blob(id));
+            let on_disk = || {
+                let content = is_reached_without_links(local.head, path).then(|| local.head.read(path).ok())?;
+                content.filter(|content| id.is_of_blob(content))
+            };
+            in_clone.or_else(on_disk).map_or_else(|| self.blob(id), Ok).map_err(|failure| failure.cause)
+        };
+        Ok(Box::new(Listed { entries, fetch }))
     }
 }
 
 impl GitHub {
     /// Absence is decided from a complete listing, and never from a 404, which also means "no access".
-    fn whole_tree(&self, commit: &str, local: Local<'_>) -> Result<BTreeMap<String, TreeEntry>, Failure> {
-        let mut entries = BTreeMap::new();
+    pub(super) fn whole_tree(
+        &self,
+        commit: &str,
+        clone: Option<&Repository>,
+    ) -> Result<BTreeMap<String, TreeEntry>, Failure> {
+        let (mut entries, mut listings) = (BTreeMap::new(), 0);
         let mut pending = vec![(String::new(), commit.to_owned())];
         while let Some((folder, id)) = pending.pop() {
-            let at_hand = local.repository.zip(ObjectId::parse(&id)).and_then(|(repository, id)| repository.tree(&id));
+            listings += 1;
+            if entries.len() > MOST_ENTRIES {
+                return Err(Failure::of(TOO_MANY_ENTRIES.into()));
+            } else if listings > MOST_LISTINGS {
+                return Err(Failure::of("its tree cannot be listed in 5,000 steps".into()));
+            }
+            let at_hand = clone.zip(ObjectId::parse(&id)).and_then(|(repository, id)| repository.tree(&id));
             let listing = match at_hand
                 .map_or_else(|| self.listing(&id, "?recursive=1"), |listing| Ok(Some(listing)))?
             {
@@ -67,21 +83,13 @@ impl GitHub {
             size: Option<u64>,
         }
         let listing: Listing = self.get(&format!("git/trees/{tree}{query}"))?.json()?;
-        let entry = |item: Item| {
-            let (kind, id) = (kind_of_mode(u32::from_str_radix(&item.mode, 8).ok()?), ObjectId::parse(&item.sha)?);
-            Some(TreeEntry {
-                path: name::from_bytes(item.path.as_bytes()).into_owned(),
-                kind,
-                id,
-                size: item.size.unwrap_or(0),
-            })
-        };
-        let entries: Option<Vec<TreeEntry>> = listing.tree.into_iter().map(entry).collect();
-        let entries = entries.ok_or_else(|| Failure::of("the API listed an entry with no valid mode or id".into()))?;
+        let entries =
+            listing.tree.iter().map(|item| tree_entry(&item.path, &item.mode, &item.sha, item.size.unwrap_or(0)));
+        let entries = entries.collect::<Result<_, _>>()?;
         Ok((!listing.truncated).then_some(entries))
     }
 
-    fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, Failure> {
+    pub(super) fn blob(&self, id: &ObjectId) -> Result<Vec<u8>, Failure> {
         let reply = self.send(&Method::GET, &self.url(&format!("git/blobs/{}", id.as_str())), RAW, None)?;
         // A server that ignores the media type wraps the content in JSON.
         let unwrapped = || {
@@ -94,42 +102,6 @@ impl GitHub {
             unwrapped().filter(|content| id.is_of_blob(content))
         };
         content.ok_or_else(|| Failure::of("the API sent other content than its id stands for".into()))
-    }
-}
-
-impl Snapshot for GitHubTree<'_> {
-    fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
-        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
-        let below = self.entries.range(prefix.clone()..).take_while(|(path, _)| path.starts_with(&prefix));
-        below.filter(|(_, entry)| entry.kind != EntryKind::Folder).for_each(|(path, entry)| visit(path, entry.kind));
-        Ok(())
-    }
-
-    fn kind(&self, path: &str) -> Result<Option<EntryKind>, ReadError> {
-        Ok(self.entries.get(path).map(|entry| entry.kind))
-    }
-
-    fn content_id(&self, path: &str) -> Option<ObjectId> {
-        Some(self.entries.get(path)?.id.clone())
-    }
-
-    fn read(&self, path: &str) -> Result<Vec<u8>, ReadError> {
-        let entry = self
-            .entries
-            .get(path)
-            .filter(|entry| matches!(entry.kind, EntryKind::File | EntryKind::Symlink))
-            .ok_or(ReadError::NotAFile)?;
-        if entry.size > LARGEST_FILE {
-            return Err(ReadError::TooLarge(entry.size));
-        }
-        let in_clone = self.local.repository.and_then(|repository| repository.blob(&entry.id));
-        let on_disk = || {
-            let content = is_reached_without_links(self.local.head, path).then(|| self.local.head.read(path).ok())?;
-            content.filter(|content| entry.id.is_of_blob(content))
-        };
-        in_clone.or_else(on_disk).map_or_else(|| self.github.blob(&entry.id), Ok).map_err(|failure| {
-            ReadError::Unavailable(message!("{} could not be fetched: {}", Safe::path(path), failure.cause))
-        })
     }
 }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 
 use super::http::Http;
 use super::reply::{Failure, Reply};
+use super::retry::Patience;
 use super::{Comment, MOST_PAGES, SEGMENT};
 use crate::source::snapshot::ObjectId;
 
@@ -20,7 +21,8 @@ pub(crate) enum Token {
 
 pub(crate) struct GitLab {
     api_url: String,
-    project: String,
+    pub(super) project: String,
+    pub(crate) patience: Patience,
     token: Option<Token>,
     http: OnceCell<Result<Http, Failure>>,
 }
@@ -40,7 +42,13 @@ struct User {
 impl GitLab {
     pub(crate) fn new(api_url: &str, project: &str, token: Option<Token>) -> Self {
         let project = percent_encoding::utf8_percent_encode(project, SEGMENT).to_string();
-        Self { api_url: api_url.trim_end_matches('/').to_owned(), project, token, http: OnceCell::new() }
+        Self {
+            api_url: api_url.trim_end_matches('/').to_owned(),
+            project,
+            patience: Patience::Short,
+            token,
+            http: OnceCell::new(),
+        }
     }
 
     /// Succeeds if the commit exists and the token may see it.
@@ -68,14 +76,23 @@ impl GitLab {
 
     /// The list at `route`, and whether that is all of it.
     pub(super) fn pages<T: DeserializeOwned>(&self, route: &str) -> Result<(Vec<T>, bool), Failure> {
-        let (mut items, mut page) = (Vec::new(), 1_u64);
-        for _ in 0..MOST_PAGES {
-            let reply = self.send(&Method::GET, &format!("{route}?per_page=100&page={page}"), None)?;
+        self.pages_up_to(route, MOST_PAGES)
+    }
+
+    pub(super) fn pages_up_to<T: DeserializeOwned>(&self, route: &str, most: usize) -> Result<(Vec<T>, bool), Failure> {
+        let (path, own_query) =
+            route.split_once('?').map_or((route, String::new()), |(path, query)| (path, format!("{query}&")));
+        let (mut items, mut query) = (Vec::new(), format!("{own_query}per_page=100"));
+        for _ in 0..most {
+            let reply = self.send(&Method::GET, &format!("{path}?{query}"), None)?;
             items.extend(reply.json::<Vec<T>>()?);
-            let Some(next) = reply.header("x-next-page").and_then(|next| next.parse().ok()) else {
-                return Ok((items, true));
+            let numbered = reply.header("x-next-page").and_then(|next| next.parse::<u64>().ok());
+            // Keyset paging gives only a link. Its query is all that is taken, so that the token stays with this host.
+            query = match (numbered, reply.next_page().and_then(|link| link.split_once('?'))) {
+                (Some(page), _) => format!("{own_query}per_page=100&page={page}"),
+                (None, Some((_, query))) => query.to_owned(),
+                (None, None) => return Ok((items, true)),
             };
-            page = next;
         }
         Ok((items, false))
     }
@@ -91,7 +108,7 @@ impl GitLab {
     }
 
     fn send(&self, method: &Method, route: &str, body: Option<&serde_json::Value>) -> Result<Reply, Failure> {
-        let http = self.http.get_or_init(Http::new).as_ref().map_err(Failure::clone)?;
+        let http = self.http.get_or_init(|| Http::with(self.patience)).as_ref().map_err(Failure::clone)?;
         http.send(method == Method::GET, async || {
             let mut request = http.client.request(method.clone(), format!("{}/{route}", self.api_url));
             request = match &self.token {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use http_body_util::{BodyExt, Limited};
 
 use super::reply::{Failure, Reply};
-use super::retry;
+use super::retry::{self, Patience};
 use crate::base::text::message;
 use crate::source::snapshot::LARGEST_FILE;
 
@@ -18,12 +18,17 @@ pub(super) struct Http {
     pub(super) runtime: tokio::runtime::Runtime,
     pub(super) client: reqwest::Client,
     timeout: Duration,
+    patience: Patience,
     /// No request or pause goes on past it.
     pub(super) deadline: Option<Instant>,
 }
 
 impl Http {
     pub(super) fn new() -> Result<Self, Failure> {
+        Self::with(Patience::Short)
+    }
+
+    pub(super) fn with(patience: Patience) -> Result<Self, Failure> {
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()
@@ -34,6 +39,7 @@ impl Http {
             runtime,
             client: client(|builder| builder.user_agent(concat!("mcplatch/", env!("CARGO_PKG_VERSION"))))?,
             timeout,
+            patience,
             deadline: None,
         })
     }
@@ -64,7 +70,7 @@ impl Http {
                     .await
                     .unwrap_or_else(|_| Err(Failure::of("the API did not answer in time".into())));
                 match retry::pause(outcome.as_ref().ok(), is_read, attempt, jiff::Timestamp::now().as_second()) {
-                    Some(pause) if pause < left() => tokio::time::sleep(pause).await,
+                    Some(pause) if pause < left() && self.patience.takes(pause) => tokio::time::sleep(pause).await,
                     _ => return outcome.and_then(Reply::successful),
                 }
                 attempt += 1;

@@ -4,12 +4,15 @@ mod foreign_file;
 mod forge;
 mod github;
 mod github_approval;
+mod github_organisation;
 mod github_review;
 mod github_tree;
 mod github_write;
 mod gitlab;
 mod gitlab_approval;
 mod gitlab_files;
+mod gitlab_group;
+mod host;
 mod http;
 mod packages;
 mod reply;
@@ -18,8 +21,10 @@ mod retry;
 pub(crate) use forge::{Ballot, ForeignFile, Forge, Proposal, Vote};
 pub(crate) use github::GitHub;
 pub(crate) use gitlab::{GitLab, Token};
+pub(crate) use host::{Host, Hosted};
 pub(crate) use packages::PackageServices;
 pub(crate) use reply::Failure;
+pub(crate) use retry::Patience;
 #[cfg(feature = "live")]
 pub(crate) use {http::client, reply::innermost_cause};
 
@@ -36,3 +41,7 @@ pub(crate) struct Comment<'a> {
 const MOST_PAGES: usize = 100;
 /// What must be escaped for text to be one segment of a URL's path.
 const SEGMENT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+/// The same, where a dot may stand as it is.
+const NAME: &percent_encoding::AsciiSet = &SEGMENT.remove(b'.');
+/// The same, for several segments.
+const PATH: &percent_encoding::AsciiSet = &NAME.remove(b'/');

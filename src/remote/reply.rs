@@ -32,6 +32,12 @@ impl Reply {
             .map_err(|_| Failure::of("the API's answer is not the JSON that it documents".into()))
     }
 
+    /// The URL of the next page, from the `Link` header.
+    pub(super) fn next_page(&self) -> Option<&str> {
+        let link = self.header("link")?.split('<').find(|link| link.contains("rel=\"next\""))?;
+        link.split('>').next()
+    }
+
     /// What the server says of an error.
     pub(super) fn explanation(&self) -> Option<String> {
         let body: serde_json::Value = serde_json::from_slice(&self.body).ok()?;

@@ -5,8 +5,27 @@ use std::time::Duration;
 use super::reply::Reply;
 
 const MOST_ATTEMPTS: u32 = 3;
-/// A job should not idle for longer. A limit that lasts longer is a failure.
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+
+/// How long a rate limit is waited out. One that lasts longer is a failure.
+#[derive(Clone, Copy)]
+pub(crate) enum Patience {
+    /// Two minutes, since a pull request's job should not idle.
+    Short,
+    /// A little over the hour after which GitHub's limit starts afresh. The function tells the user of a wait.
+    Long(fn(Duration)),
+}
+
+impl Patience {
+    /// Whether to make this pause.
+    pub(super) fn takes(self, pause: Duration) -> bool {
+        let Self::Long(announce) = self else { return pause.as_secs() <= 120 };
+        let is_taken = pause.as_secs() <= 3700;
+        if is_taken && pause.as_secs() > 1 {
+            announce(pause);
+        }
+        is_taken
+    }
+}
 
 /// `reply` is `None` if there was none, `attempt` counts from 0, and `now` is in seconds since 1970.
 pub(super) fn pause(reply: Option<&Reply>, is_read: bool, attempt: u32, now: i64) -> Option<Duration> {
@@ -20,16 +39,18 @@ pub(super) fn pause(reply: Option<&Reply>, is_read: bool, attempt: u32, now: i64
         }
         _ => return None,
     };
-    Some(pause).filter(|pause| *pause <= LONGEST_PAUSE)
+    Some(pause)
 }
 
 fn rate_limit(reply: &Reply, attempt: u32, now: i64) -> Option<Duration> {
     let number = |name: &str| reply.header(name)?.trim().parse::<i64>().ok();
-    let until_reset = || {
-        number("x-ratelimit-reset")
-            .filter(|_| number("x-ratelimit-remaining") == Some(0))
-            .map(|reset| reset.saturating_sub(now).saturating_add(1))
+    // GitLab's headers have GitHub's names, without the prefix.
+    let reset_by = |prefix: &str| {
+        number(&format!("{prefix}ratelimit-reset"))
+            .filter(|_| number(&format!("{prefix}ratelimit-remaining")) == Some(0))
     };
+    let until_reset =
+        || reset_by("x-").or_else(|| reset_by("")).map(|reset| reset.saturating_sub(now).saturating_add(1));
     let is_unannounced =
         reply.status == 429 || reply.explanation().is_some_and(|text| text.contains("secondary rate limit"));
     let seconds = number("retry-after").or_else(until_reset).or(is_unannounced.then_some(60 << attempt))?;
@@ -48,7 +69,7 @@ mod tests {
             headers,
             body: format!(r#"{{"message": "{message}"}}"#).into(),
         };
-        pause(Some(&reply), is_read, 0, 1000).map(|pause| pause.as_secs())
+        pause(Some(&reply), is_read, 0, 1000).filter(|pause| Patience::Short.takes(*pause)).map(|pause| pause.as_secs())
     }
 
     #[test]

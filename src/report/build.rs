@@ -7,7 +7,9 @@ use super::score::Scores;
 use super::{Acceptance, HowToAccept, findings, parts};
 use super::{BaseOrigin, Counts, File, FileStatus, Finding, ItemType, Report, Server, Summary};
 use super::{DefinitionChange, Probe};
+use crate::analysis::capability::ByServer;
 use crate::analysis::catalogue::Saved;
+use crate::analysis::component::main_package;
 use crate::base::Severity;
 use crate::base::text::{Message, Safe, message};
 use crate::diff::{Comparison, Drift};
@@ -25,6 +27,7 @@ pub(crate) struct Outcome<'a> {
     pub(crate) base: Option<(BaseOrigin, &'a Inventory)>,
     pub(crate) comparison: &'a Comparison<'a>,
     pub(crate) saved: &'a [Saved],
+    pub(crate) capabilities: &'a ByServer<'a>,
     pub(crate) drifts: &'a [Drift<'a, 'a>],
     pub(crate) observations: &'a [Observation<'a>],
     pub(crate) findings: Vec<Judged>,
@@ -153,10 +156,16 @@ fn servers(outcome: &Outcome<'_>, extras: &Extras) -> Vec<Server> {
         all[start..].sort_by_key(|(_, server)| server.key());
     }
     all.extend(outcome.saved.iter().map(|saved| (&*saved.file, &saved.server)));
-    let with_parts = extras.parts;
+    let (with_parts, capabilities) = (extras.parts, outcome.capabilities);
     let mut servers = crate::base::parallel::map(all, |(file, server)| {
         let (score, grade) = scores.score_and_grade(server.id(file));
+        let package = main_package(server);
+        let (name, version) = package.as_ref().map(|package| package.shown_name_and_version()).unzip();
         Server {
+            ecosystem: package.map(|package| package.kind),
+            package: name,
+            version: version.flatten(),
+            capabilities: capabilities.get(server.id(file)).listed(),
             score,
             grade,
             probe: answers.get(&server.id(file)).copied().map(Probe::of),

@@ -1,14 +1,14 @@
 //! The kinds of item, as reports name them.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::base::text::Message;
 use crate::model::ItemKind;
 
 /// The kinds of thing that a repository hands to an agent.
 // Reports list them in this order, so what runs by itself comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ItemType {
@@ -37,7 +37,7 @@ pub enum ItemType {
 }
 
 impl ItemType {
-    pub(super) fn of(kind: ItemKind) -> Self {
+    pub(crate) fn of(kind: ItemKind) -> Self {
         match kind {
             ItemKind::Server => Self::Server,
             ItemKind::Hook(_) => Self::Hook,
@@ -53,7 +53,7 @@ impl ItemType {
         }
     }
 
-    pub(super) fn noun(self) -> &'static str {
+    pub(crate) fn noun(self) -> &'static str {
         match self {
             Self::Server => "server",
             Self::Hook => "hook",
@@ -70,7 +70,7 @@ impl ItemType {
     }
 
     /// "3 skills".
-    pub(super) fn counted(self, number: usize) -> Message {
+    pub(crate) fn counted(self, number: usize) -> Message {
         Message::count(number, self.noun())
     }
 }

@@ -26,7 +26,7 @@ pub(crate) use accept::HowToAccept;
 pub(crate) use build::{Extras, Outcome};
 pub use change_kind::ChangeKind;
 pub use definitions::{DefinitionChange, Edit, Probe};
-pub(crate) use format::{Format, as_json, error_annotation, log_for_upload, markdown_within, word_diff};
+pub(crate) use format::{Format, as_json, cyclonedx, error_annotation, log_for_upload, markdown_within, word_diff};
 pub use item_type::ItemType;
 pub(crate) use location::Links;
 pub use location::Location;
@@ -34,5 +34,6 @@ pub use model::{
     Acceptance, BaseOrigin, Change, Counts, Detail, File, FileStatus, Finding, Item, Related, Report, Server, Summary,
 };
 pub use oversight::Oversight;
+pub(crate) use parts::package_url;
 pub(crate) use repair::{Suggestion, masked_diff};
 pub(crate) use wording::{sentence, wrap};

@@ -9,6 +9,7 @@ use super::{ChangeKind, DefinitionChange, ItemType, Links, Location, Probe};
 use crate::base::Severity;
 use crate::base::text::{Message, Safe};
 use crate::gate::{Status, Verdict};
+use crate::model::Capability;
 use crate::rule::Rule;
 
 /// The result of a scan.
@@ -158,6 +159,14 @@ pub struct Server {
     pub transport: &'static str,
     /// What it runs or connects to, masked.
     pub runs: Safe,
+    /// Where its package comes from: `npm`, `pypi`, `nuget`, `jsr`, `go`, `git` or `image`. Null if it runs none.
+    pub ecosystem: Option<&'static str>,
+    /// The name of the package or image that it runs.
+    pub package: Option<Safe>,
+    /// The release, tag or revision; null if the launch names none, or a range.
+    pub version: Option<Safe>,
+    /// What an agent can do through it.
+    pub capabilities: Vec<Capability>,
     /// `sha256:` and a hash of its launch.
     pub fingerprint: String,
     /// From 100 down to 0, by its findings. The weights may change.

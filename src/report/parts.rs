@@ -20,6 +20,17 @@ pub(super) fn of(server: &Item) -> Vec<Part> {
         .collect()
 }
 
+/// The package URL of a component, if its kind has one.
+pub(crate) fn package_url(kind: &str, name: &str, version: Option<&str>) -> Option<Safe> {
+    let part = match (kind, name.split_once('/')) {
+        ("image", _) => image_part(name, version),
+        ("git", Some(("github.com", path))) => part("github", &path.to_lowercase(), version, None),
+        ("go", _) => part("golang", name, version.map(|version| format!("v{version}")).as_deref(), None),
+        _ => part(["npm", "pypi", "nuget", "jsr"].into_iter().find(|known| *known == kind)?, name, version, None),
+    };
+    if let Some(Part::Package { purl, .. }) = part { Some(purl) } else { None }
+}
+
 /// `registry` is the host of an image that is not on Docker Hub.
 fn part(kind: &'static str, name: &str, version: Option<&str>, registry: Option<&str>) -> Option<Part> {
     // Tokens are masked before the URL is escaped, while they still have their shape.
@@ -62,8 +73,12 @@ fn of_image(step: &Step, image: &Image) -> Option<Part> {
     let is_plain = step.word.is_certain()
         && step.word.shown().as_str() == &*step.word.text
         && !image.name.contains(['$', '%', '{']);
-    let with_host = image.name.split_once('/').filter(|(host, _)| host.contains(['.', ':']));
-    let (host, name) = with_host.map_or((None, image.name.as_str()), |(host, name)| (Some(host), name));
     let digest = step.word.text.split_once('@').map(|(_, digest)| digest);
-    is_plain.then(|| part("docker", name, digest.or(image.tag.as_deref()), host))?
+    is_plain.then(|| image_part(&image.name, digest.or(image.tag.as_deref())))?
+}
+
+fn image_part(name: &str, version: Option<&str>) -> Option<Part> {
+    let with_host = name.split_once('/').filter(|(host, _)| host.contains(['.', ':']));
+    let (host, name) = with_host.map_or((None, name), |(host, name)| (Some(host), name));
+    part("docker", name, version, host)
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use crate::analysis::advisory::Advisories;
+use crate::analysis::capability::ByServer;
 use crate::analysis::catalogue::Advertised;
 use crate::diff::{Change, Destinations, Drift, Loss};
 use crate::listing::{Inspection, Observation};
@@ -56,6 +57,7 @@ pub(crate) struct Workspace<'a> {
     pub(crate) inventory: &'a Inventory,
     pub(crate) is_base: bool,
     pub(crate) advertised: &'a [Advertised<'a>],
+    pub(crate) capabilities: Option<&'a ByServer<'a>>,
     pub(crate) lock: Option<&'a Lock>,
     pub(crate) policies: &'a [PolicyFile<'a>],
     pub(crate) base: Option<&'a Inventory>,
@@ -69,8 +71,21 @@ pub(crate) struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     /// The configs by themselves.
     pub(crate) fn of(inventory: &'a Inventory) -> Self {
-        let (advertised, lock, policies, base, changes, drifts, lock_losses, observations) = Default::default();
-        Self { inventory, is_base: false, advertised, lock, policies, base, changes, drifts, lock_losses, observations }
+        let (advertised, capabilities, lock, policies, base, changes, drifts, lock_losses, observations) =
+            Default::default();
+        Self {
+            inventory,
+            is_base: false,
+            advertised,
+            capabilities,
+            lock,
+            policies,
+            base,
+            changes,
+            drifts,
+            lock_losses,
+            observations,
+        }
     }
 }
 

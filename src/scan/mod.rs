@@ -1,5 +1,6 @@
 //! The scan, from paths to a report. `flow.rs` has the stages in order.
 
+mod dump;
 mod error;
 mod flow;
 mod load;
@@ -8,8 +9,7 @@ mod request;
 mod reviewed;
 mod trace;
 
+pub(crate) use dump::Dump;
 pub use error::Error;
-#[cfg(feature = "live")]
-pub(crate) use load::read_policy;
-pub(crate) use load::{Input, read_saved, root};
+pub(crate) use load::{Input, name_in_url, read_policy, read_saved, root};
 pub(crate) use request::{Base, FetchedPolicy, Request};

@@ -1,9 +1,11 @@
-//! The shorter flows that `fix`, `probe` and `lock diff` need.
+//! The shorter flows that `fix`, `probe`, `lock diff` and `inventory` need.
 
 use std::cell::RefCell;
 use std::collections::HashSet;
 
 use super::Input;
+use crate::analysis::advisory::Advisories;
+use crate::analysis::capability::ByServer;
 use crate::analysis::catalogue;
 use crate::base::Severity;
 use crate::diff::{self, Comparison, Drift};
@@ -19,6 +21,17 @@ impl Input {
         let before = catalogue::gather(base, self.locks.base.as_ref(), &[], &[], &[]);
         let now = catalogue::gather(self.inventory(), self.locks.head.as_ref(), &[], &[], &before);
         read(&diff::drifts(&now, Some(&before), &Comparison::of(base, self.inventory())));
+    }
+
+    pub(crate) fn server_capabilities(&self) -> ByServer<'_> {
+        self.capabilities(
+            self.inventory(),
+            &catalogue::gather(self.inventory(), self.locks.head.as_ref(), &[], &[], &[]),
+        )
+    }
+
+    pub(crate) fn advisories(&self) -> &Advisories {
+        &self.advisories
     }
 
     /// What the rules find in the configs where no policy has a say.

@@ -1,6 +1,8 @@
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
+use super::Dump;
 use crate::analysis::advisory::Lookup;
 use crate::base::Severity;
 use crate::policy::Policy;
@@ -34,8 +36,7 @@ pub(crate) struct Request {
     pub(crate) takes_policy_from_head: bool,
     /// `OWNER/NAME`, where a CI job tells it. Otherwise it is read from the remote `origin`.
     pub(crate) repository: Option<String>,
-    /// Folders of OSV records.
-    pub(crate) advisories: Vec<PathBuf>,
+    pub(crate) advisories: Arc<Dump>,
     pub(crate) lookup: Option<Rc<dyn Lookup>>,
 }
 
@@ -83,7 +84,7 @@ impl Default for Request {
             fetched_policy: None,
             takes_policy_from_head: false,
             repository: None,
-            advisories: Vec::new(),
+            advisories: Arc::default(),
             lookup: None,
         }
     }

@@ -38,8 +38,8 @@ fn the_built_in_feed_needs_no_download() {
         ("uvx mcp-remote==0.1.15", ""),
         ("npx figma-developer-mcp@0.6.3-rc.1", "known-vulnerable:high"),
         ("npx figma-developer-mcp@0.10.0", ""),
-        ("uvx MCP_Atlassian==0.22.0rc1", "known-vulnerable:high"),
-        ("uvx mcp-atlassian@0.22", ""),
+        ("uvx MCP_Atlassian==0.22.0rc1", "known-vulnerable:high toxic-combination:low"),
+        ("uvx mcp-atlassian@0.22", "toxic-combination:low"),
         ("docker run images.example/github/github-mcp-server:v1.0.0", "known-vulnerable:high"),
         // No fix, an unverified record, and a flaw of the HTTP mode.
         ("uvx mcp-server-fetch", "floating-version:medium known-vulnerable:medium"),
@@ -54,7 +54,7 @@ fn the_built_in_feed_needs_no_download() {
         ("npx @browserbasehq/mcp@2.1.2", ""),
         ("npx @browserbasehq/mcp@~2.1.1", "floating-version:medium"),
         ("npx @browserbasehq/mcp", "floating-version:medium"),
-        ("npx @modelcontextprotocol/server-github@2025.4.8", "deprecated-package:low"),
+        ("npx @modelcontextprotocol/server-github@2025.4.8", "deprecated-package:low toxic-combination:low"),
     ];
     check_all(cases, |line| scan_entry(&argv(line)).found());
 }

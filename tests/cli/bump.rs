@@ -1,9 +1,8 @@
 //! `probe --bump`, and one launch for the copies of a server. `npx` is a script that answers with the version that it is given.
 
-use std::os::unix::fs::PermissionsExt as _;
-
 use serde_json::{Value, json};
 
+use crate::jobs::{install, path};
 use crate::sharing::{commit_all, four_clients, lock_text};
 use crate::support::{BINARY, Repo, Run, argv, check_all, config, shell};
 
@@ -20,18 +19,6 @@ for line in sys.stdin:
     if "id" in asked:
         print(json.dumps({"jsonrpc": "2.0", "id": asked["id"], **answer}), flush=True)
 "#;
-
-/// Puts a program first on the `PATH` that [`path`] gives.
-pub(crate) fn install(repo: &Repo, name: &str, script: &str) {
-    let file = format!("../bin/{name}");
-    std::fs::set_permissions(repo.write(&file, script).root.join(&file), std::fs::Permissions::from_mode(0o755))
-        .unwrap();
-}
-
-pub(crate) fn path(repo: &Repo) -> String {
-    let own = std::path::Path::new(BINARY).parent().unwrap();
-    format!("{}:{}:/usr/bin:/bin:{}", repo.outside("bin").display(), own.display(), std::env::var("PATH").unwrap())
-}
 
 fn probe(repo: &Repo, arguments: &[&str]) -> Run {
     Run::of(repo.command(BINARY).args(["probe", "--show-stderr"]).args(arguments).env("PATH", path(repo)))

@@ -1,8 +1,7 @@
 //! Runs the scripts of the jobs that commit a lock, against a real remote on disk. `gh` is a stand-in.
 
-use std::process::Command;
-
-use crate::bump::{install, path, proposed};
+use crate::bump::proposed;
+use crate::jobs::{install, script, succeed};
 use crate::sharing::four_clients;
 use crate::support::{Repo, Run};
 
@@ -28,26 +27,6 @@ fn project() -> Repo {
     install(&repo, "gh", GH);
     repo.write("../calls", "").run(&["init", "github", "gitlab", "--probe"]);
     repo
-}
-
-/// The block of shell that follows `after` in `file`, ready to run.
-fn script(repo: &Repo, file: &str, after: &str) -> Command {
-    let text = std::fs::read_to_string(repo.root.join(file)).unwrap();
-    let block = text.split_once(after).unwrap().1.split_once("|\n").unwrap().1;
-    let indent = &block[..block.len() - block.trim_start().len()];
-    let lines: Vec<&str> = block.lines().map_while(|line| line.strip_prefix(indent)).collect();
-    let mut command = repo.command("bash");
-    command.args(["-e", "-c", &lines.join("\n")]).env("PATH", path(repo)).env("RUNNER_TEMP", repo.outside("temp"));
-    command
-        .env("CI_PROJECT_URL", repo.outside("origin"))
-        .env("CI_DEFAULT_BRANCH", "main")
-        .env("CI_SERVER_HOST", "forge.example");
-    command
-}
-
-fn succeed(command: &mut Command) {
-    let output = command.output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 fn calls(repo: &Repo) -> String {

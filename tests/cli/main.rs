@@ -8,6 +8,7 @@ mod architecture;
 mod bad_input;
 #[cfg(all(unix, feature = "live"))]
 mod bump;
+mod capabilities;
 mod clients;
 mod code;
 mod comparison;
@@ -18,6 +19,7 @@ mod fix;
 mod fix_properties;
 mod fix_suggestions;
 mod forge;
+mod full_scan;
 mod git;
 mod github_base;
 mod github_results;
@@ -27,6 +29,11 @@ mod hooks;
 mod incidents;
 mod instructions;
 mod inventory;
+mod inventory_hosted;
+#[cfg(unix)]
+mod inventory_jobs;
+#[cfg(unix)]
+mod jobs;
 mod launches;
 mod layers;
 mod limits;

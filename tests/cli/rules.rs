@@ -59,6 +59,11 @@ fn cases() -> Vec<Case> {
     let settings = ".claude/settings.json";
     let text = |fires: &str| Case { fires: fires.to_owned(), ..entry("", &pinned(), &pinned()) };
     vec![
+        line(
+            "toxic-combination",
+            "npx @modelcontextprotocol/server-github@2025.4.8",
+            "npx @modelcontextprotocol/server-github@2025.4.8 --read-only",
+        ),
         entry("pipe-to-shell", &piped(), &shell("eval \"$(fnm env)\" && acme")),
         entry("suspicious-command", &argv("wget https://a.example/x"), &argv("wget-mcp https://a.example/x")),
         entry(

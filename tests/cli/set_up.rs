@@ -238,6 +238,7 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
         .code,
         0
     );
+    assert_eq!(["github", "gitlab"].map(|forge| repo.run(&["init", "inventory", forge]).code), [0, 0]);
     // GitLab puts the inputs in before it reads the jobs.
     let template = read(&repo, "templates/mcplatch.yml");
     let (header, jobs) = template.split_once("\n---\n").unwrap();
@@ -253,8 +254,8 @@ fn what_we_ship_and_what_init_writes_pass_the_linters() {
             "actionlint",
             "zizmor --offline --strict-collection --no-progress .",
             "check-jsonschema --builtin-schema vendor.github-actions action.yml",
-            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml .github/workflows/mcplatch-schedule.yml .github/workflows/mcplatch-probe-schedule.yml .github/workflows/mcplatch-bump.yml .github/workflows/mcplatch-review.yml",
-            "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab-ci.yml .gitlab/mcplatch-probe.yml ../header.yml ../jobs.yml",
+            "check-jsonschema --builtin-schema vendor.github-workflows .github/workflows/ci.yml .github/workflows/release.yml .github/workflows/mcplatch.yml .github/workflows/mcplatch-probe.yml .github/workflows/mcplatch-schedule.yml .github/workflows/mcplatch-probe-schedule.yml .github/workflows/mcplatch-bump.yml .github/workflows/mcplatch-review.yml .github/workflows/mcplatch-inventory.yml",
+            "check-jsonschema --builtin-schema vendor.gitlab-ci --regex-variant nonunicode .gitlab/mcplatch-inventory.yml .gitlab-ci.yml .gitlab/mcplatch-probe.yml ../header.yml ../jobs.yml",
             "pre-commit validate-manifest .pre-commit-hooks.yaml",
             "pre-commit validate-config .pre-commit-config.yaml",
         ] {

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 pub(crate) use archived::archived;
-pub(crate) use record::Record;
+pub(crate) use record::{Exposed, Record};
 pub(crate) use version::Version;
 pub(crate) use well_known::{imitated, is_well_known, look_alike};
 
@@ -21,6 +21,14 @@ const FEED: &str = include_str!("feed.jsonl");
 /// OSV has no ecosystem for images.
 pub(crate) const CONTAINER: &str = "container";
 const GO: &str = "Go";
+/// With OSV's spelling of each, in the order of the enum.
+const ECOSYSTEMS: [(Ecosystem, &str); 5] = [
+    (Ecosystem::Npm, "npm"),
+    (Ecosystem::PyPi, "PyPI"),
+    (Ecosystem::NuGet, "NuGet"),
+    (Ecosystem::Jsr, "JSR"),
+    (Ecosystem::Go, GO),
+];
 
 /// A package or an image, as a launch asks for it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +46,21 @@ pub(crate) struct Release {
 }
 
 impl Release {
+    /// Of a component as an inventory has it. `version` is a release or an image's tag.
+    pub(crate) fn of_component(kind: &str, name: &str, version: Option<&str>, range: Option<&str>) -> Option<Self> {
+        let (ecosystem, name, version) = match kind {
+            "image" => (CONTAINER, without_registry(name), version.and_then(version::of_tag)),
+            _ => (ECOSYSTEMS.iter().find(|(known, _)| known.as_str() == kind)?.1, name, version.map(str::to_owned)),
+        };
+        Some(Self {
+            ecosystem,
+            name: name.to_owned(),
+            spelling: name.to_owned(),
+            version,
+            range: range.map(str::to_owned),
+        })
+    }
+
     /// The names that a record of it may have, the likeliest first.
     ///
     /// Go runs a package, and a record names the module that holds it. That is some prefix of the package's
@@ -140,20 +163,40 @@ impl Advisories {
         self.answers = answers;
     }
 
+    /// Each flaw that is on record for the package of `release`, with whether the release has it.
+    pub(crate) fn exposures(&self, release: &Release) -> Vec<(&Record, Exposed)> {
+        let mut found: Vec<(&Record, Exposed)> = Vec::new();
+        for record in self.records_of(release) {
+            let Some(exposed) = record.exposes(release) else { continue };
+            match found.iter_mut().find(|(known, _)| known.is_alias_of(record)) {
+                Some((_, known)) => *known = exposed.max(*known),
+                None => found.push((record, exposed)),
+            }
+        }
+        found
+    }
+
+    fn records_of<'a>(&'a self, release: &Release) -> Vec<&'a Record> {
+        let sources = release.record_names().any(is_in_feed).then(built_in).into_iter().chain([self]);
+        let of_source = |source: &'a Self| {
+            release
+                .record_names()
+                .filter_map(|name| source.by_name.get(name))
+                .flatten()
+                .map(|&index| &source.added[index])
+        };
+        sources.flat_map(of_source).collect()
+    }
+
     /// One match for each flaw, however many ids it goes by.
     pub(crate) fn of(&self, release: &Release) -> Vec<Match<'_>> {
         let version = release.version.as_ref().or_else(|| self.answers.current.get(release));
         let mut matches: Vec<Match<'_>> = Vec::new();
-        for source in release.record_names().any(is_in_feed).then(built_in).into_iter().chain([self]) {
-            let records = release.record_names().filter_map(|name| source.by_name.get(name)).flatten();
-            for record in records.map(|&index| &source.added[index]) {
-                let is_known = matches.iter().any(|known| known.record.is_alias_of(record));
-                if !is_known && record.affects(release, version.map(String::as_str)) {
-                    matches.push(Match {
-                        record,
-                        fixed_in: version.and_then(|version| record.fix_after(release, version)),
-                    });
-                }
+        for record in self.records_of(release) {
+            let is_known = matches.iter().any(|known| known.record.is_alias_of(record));
+            if !is_known && record.affects(release, version.map(String::as_str)) {
+                matches
+                    .push(Match { record, fixed_in: version.and_then(|version| record.fix_after(release, version)) });
             }
         }
         matches
@@ -163,13 +206,7 @@ impl Advisories {
 /// What `server` fetches from a registry, and the step that does so.
 pub(crate) fn releases(server: &Item) -> impl Iterator<Item = (&Step, Release)> {
     let packages = server.facts.packages().filter(|(_, package)| package.is_from_registry()).map(|(step, package)| {
-        let ecosystem = match package.ecosystem {
-            Ecosystem::Npm => "npm",
-            Ecosystem::PyPi => "PyPI",
-            Ecosystem::NuGet => "NuGet",
-            Ecosystem::Go => GO,
-            Ecosystem::Jsr => "JSR",
-        };
+        let (_, ecosystem) = ECOSYSTEMS[package.ecosystem as usize];
         let sole = || package.version.as_deref().filter(|_| ecosystem == "npm").and_then(version::sole_within);
         let version = package.release().map(str::to_owned).or_else(sole);
         let range = package.version.clone().filter(|range| version.is_none() && range != "latest");
@@ -177,12 +214,7 @@ pub(crate) fn releases(server: &Item) -> impl Iterator<Item = (&Step, Release)> 
         (step, Release { ecosystem, name: package.name.clone(), spelling: spelling.clone(), version, range })
     });
     let images = server.facts.images().map(|(step, image)| {
-        // A mirror has the same image under its own host.
-        let name = image
-            .name
-            .split_once('/')
-            .filter(|(host, _)| host.contains(['.', ':']))
-            .map_or(image.name.as_str(), |(_, name)| name);
+        let name = without_registry(&image.name);
         (
             step,
             Release {
@@ -195,6 +227,11 @@ pub(crate) fn releases(server: &Item) -> impl Iterator<Item = (&Step, Release)> 
         )
     });
     packages.chain(images)
+}
+
+/// A mirror has the same image under its own host.
+fn without_registry(image: &str) -> &str {
+    image.split_once('/').filter(|(host, _)| host.contains(['.', ':'])).map_or(image, |(_, name)| name)
 }
 
 /// The releases that a public service may be asked about: none from a private registry, and no word that could be a secret.

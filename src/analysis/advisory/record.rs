@@ -1,11 +1,34 @@
 //! One advisory in OSV's format, and whether it holds for a release.
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Release;
 use super::version::Version;
 use crate::base::Severity;
+
+/// Whether an advisory holds for one use of a package.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Exposed {
+    /// The use asks for no release that the advisory covers.
+    NotAffected,
+    /// The use is not pinned, and may have fetched such a release.
+    PossiblyAffected,
+    /// The use runs such a release.
+    Affected,
+}
+
+impl Exposed {
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::NotAffected => "not affected",
+            Self::PossiblyAffected => "possibly affected",
+            Self::Affected => "affected",
+        }
+    }
+}
 
 /// Only `id` can be counted on, and a dump writes an empty list as `null`.
 #[derive(Deserialize)]
@@ -144,6 +167,33 @@ impl Record {
                 || affected.versions.iter().flatten().any(is_listed)
                 || affected.ranges.iter().flatten().any(|range| range.holds(release.ecosystem, parsed.as_ref()))
         })
+    }
+
+    /// `None` if the record is about another package.
+    pub(super) fn exposes(&self, release: &Release) -> Option<Exposed> {
+        self.of_package(release).next()?;
+        Some(match &release.version {
+            Some(version) if self.affects(release, Some(version)) => Exposed::Affected,
+            None if self.has_mark("every-version") => Exposed::Affected,
+            None if self.overlaps(release) => Exposed::PossiblyAffected,
+            _ => Exposed::NotAffected,
+        })
+    }
+
+    /// Whether the range that a launch asks for may admit an affected release. Two ranges that overlap have an end of one within the other.
+    fn overlaps(&self, release: &Release) -> bool {
+        let asked = release.range.as_deref();
+        let Some((asked, admits)) = asked.zip(Version::range(release.ecosystem, asked)) else { return true };
+        let is_admitted = |text: &str| Version::parse(release.ecosystem, text).is_some_and(|version| admits(&version));
+        let own_ends = asked.split(|c: char| !c.is_ascii_digit() && c != '.').map(|end| end.trim_matches('.'));
+        let mut own_ends =
+            own_ends.filter(|end| !end.is_empty()).chain(Some("0.0.0").filter(|least| is_admitted(least)));
+        own_ends.any(|end| self.affects(release, Some(end)))
+            || self.of_package(release).any(|affected| {
+                let events = affected.ranges.iter().flatten().flat_map(|range| &range.events);
+                let ends = events.filter(|event| matches!(event, Event::Introduced(_) | Event::LastAffected(_)));
+                affected.versions.iter().flatten().map(String::as_str).chain(ends.map(Event::version)).any(is_admitted)
+            })
     }
 
     pub(super) fn fix_after(&self, release: &Release, version: &str) -> Option<&str> {

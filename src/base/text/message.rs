@@ -1,7 +1,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::Safe;
 
@@ -65,6 +65,14 @@ impl Message {
 impl From<&'static str> for Message {
     fn from(prose: &'static str) -> Self {
         Self(prose.to_owned())
+    }
+}
+
+/// A saved report may have been edited, so all but the backticks is escaped again.
+impl<'de> Deserialize<'de> for Message {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        Ok(Self(Vec::from_iter(text.split('`').map(|piece| Safe::masked(piece).to_string())).join("`")))
     }
 }
 

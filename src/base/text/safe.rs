@@ -1,7 +1,7 @@
 use std::fmt;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{MASK, hidden, token_shape};
 
@@ -124,6 +124,13 @@ impl Safe {
             text = text.replacen(':', "\\u{3a}", 1);
         }
         Self(text)
+    }
+}
+
+/// A saved report may have been edited, so its text is escaped again. That leaves text which was safe as it is.
+impl<'de> Deserialize<'de> for Safe {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|text| Self::escaped(&text))
     }
 }
 

@@ -21,12 +21,15 @@ const PROBE_WORKFLOW: &str = include_str!("probe-workflow.yml");
 const PROBE_SCHEDULE_WORKFLOW: &str = include_str!("probe-schedule-workflow.yml");
 const BUMP_WORKFLOW: &str = include_str!("bump-workflow.yml");
 const GITLAB_PROBE: &str = include_str!("probe-gitlab.yml");
+const INVENTORY_WORKFLOW: &str = include_str!("inventory-workflow.yml");
+const GITLAB_INVENTORY: &str = include_str!("inventory-gitlab.yml");
 const HOOK: &str = include_str!("pre-commit-config.yaml");
 /// What the templates have where mcplatch's own repository and image go.
 const UNKNOWN_REPOSITORY: &str = "OWNER/mcplatch";
 /// Only a release's tag names a built image, and pre-commit does not support a branch.
 const OWN_TAG: &str = concat!("v", env!("CARGO_PKG_VERSION"));
 const UNKNOWN_LIVE_IMAGE: &str = "REGISTRY/mcplatch:live";
+const UNKNOWN_IMAGE: &str = "REGISTRY/mcplatch:latest";
 const OWN_IMAGE: &str = "$CI_REGISTRY_IMAGE/mcplatch:latest";
 
 #[derive(clap::Args)]
@@ -37,7 +40,7 @@ pub(super) struct Arguments {
     /// Where the Action and the hook are on GitHub
     #[arg(long, value_name = "OWNER/REPO@REF", value_parser = source)]
     source: Option<(String, String)>,
-    /// The container image for GitLab
+    /// The container image for GitLab, and for the inventory's jobs
     #[arg(long, value_name = "IMAGE", value_parser = plain)]
     image: Option<String>,
     /// Also write the protected jobs that launch the servers and keep the lock current
@@ -55,6 +58,7 @@ enum Target {
     PreCommit,
     Policy,
     Renovate,
+    Inventory,
 }
 
 /// Text that means the same within YAML.
@@ -147,6 +151,15 @@ pub(super) fn run(arguments: &Arguments) -> Result<ExitCode, Error> {
             None => setup.create(renovate::FILE, &renovate::config(), None)?,
         }
     }
+    if targets.contains(&Target::Inventory) {
+        let is_on_gitlab =
+            targets.contains(&Target::Gitlab) || (has(gitlab::FILE) && !targets.contains(&Target::Github));
+        if is_on_gitlab {
+            setup.inventory_on_gitlab(image.as_deref())?
+        } else {
+            setup.inventory_on_github(&fill(INVENTORY_WORKFLOW), image.as_deref())?
+        }
+    }
     if targets.contains(&Target::Policy) {
         setup.create(policy::FILE, include_str!("mcplatch.toml"), None)?;
     } else {
@@ -182,11 +195,16 @@ struct Setup<'a> {
 impl Setup<'_> {
     /// If the file is the user's too, `own_part` starts what they have to add to it.
     fn create(&mut self, file: &'static str, content: &str, own_part: Option<&str>) -> Result<(), Error> {
-        self.guarded.push(file);
+        if !self.guarded.contains(&file) {
+            self.guarded.push(file);
+        }
         let path = self.root.join(file);
         let created =
             path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::File::create_new(&path));
-        let mark = if content.contains("mcplatch-probe") { "mcplatch-probe" } else { "mcplatch" };
+        let mark = ["mcplatch-probe", "mcplatch-inventory"]
+            .into_iter()
+            .find(|job| content.contains(job))
+            .unwrap_or("mcplatch");
         let names_us = || std::fs::read(&path).is_ok_and(|text| crate::base::text::decode(text).contains(mark));
         self.said += &match (
             created.and_then(|mut new| new.write_all(content.as_bytes())),
@@ -201,6 +219,25 @@ impl Setup<'_> {
             }
             (Err(_), _) => format!("Left {file} as it is\n"),
         };
+        Ok(())
+    }
+
+    fn inventory_on_github(&mut self, workflow: &str, image: Option<&str>) -> Result<(), Error> {
+        let workflow = workflow.replace("STATIC_IMAGE", image.unwrap_or(UNKNOWN_IMAGE));
+        self.create(".github/workflows/mcplatch-inventory.yml", &workflow, None)?;
+        self.said += "\nSet the secret MCPLATCH_INVENTORY_TOKEN to a token that can read the contents of all the organisation's repositories.\n";
+        if image.is_none() {
+            let _ = writeln!(self.said, "Replace {UNKNOWN_IMAGE} with your image of mcplatch.");
+        }
+        Ok(())
+    }
+
+    fn inventory_on_gitlab(&mut self, image: Option<&str>) -> Result<(), Error> {
+        let jobs = GITLAB_INVENTORY.replace("STAGE", &gitlab::Pipeline::of(self.root).stage());
+        self.create(".gitlab/mcplatch-inventory.yml", &jobs.replace("STATIC_IMAGE", image.unwrap_or(OWN_IMAGE)), None)?;
+        self.create(gitlab::FILE, "include:\n  - local: .gitlab/mcplatch-inventory.yml\n", Some("include:"))?;
+        self.said += "\nAdd a pipeline schedule that sets MCPLATCH_INVENTORY to the group's path, and the protected variable\n\
+            MCPLATCH_GITLAB_TOKEN with the scope read_api. The jobs run only in a private project.\n";
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::model::Capability;
 use crate::report::model::Part;
 use crate::report::{Report, Server};
 
@@ -41,31 +42,46 @@ pub(super) fn bom(report: &Report) -> Value {
             ("fingerprint", server.fingerprint.clone()),
             ("grade", server.grade.to_string()),
         ];
-        let properties = values.into_iter().chain(server.scope.iter().map(|scope| ("scope", scope.to_string())));
+        let optional = [("scope", &server.scope), ("package", &server.package), ("version", &server.version)];
+        let optional = optional.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?.to_string())));
+        let properties = values.into_iter().chain(optional).chain([capabilities_property(&server.capabilities)]);
         components.push(json!({"type": "application", "bom-ref": reference, "name": server.name, "properties": properties.map(property).collect::<Vec<_>>()}));
         dependencies.push(json!({"ref": reference, "dependsOn": needs}));
     }
     components.extend(packages.into_values());
-    let tool = json!({"type": "application", "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
     let notices = report.notices.iter().map(|notice| ("notice", notice.to_string()));
     let unread = report
         .files
         .iter()
         .filter(|file| file.status == crate::report::FileStatus::Unreadable)
         .map(|file| ("unreadable-config", file.path.to_string()));
-    let properties: Vec<Value> =
-        [("complete", report.complete.to_string())].into_iter().chain(unread).chain(notices).map(property).collect();
-    json!({
+    let properties = [("complete", report.complete.to_string())].into_iter().chain(unread).chain(notices);
+    let mut bom = document(properties, components, dependencies);
+    bom["services"] = services.into_values().collect();
+    bom
+}
+
+/// `properties` are those of the whole document.
+pub(crate) fn document(
+    properties: impl Iterator<Item = (&'static str, String)>,
+    components: Vec<Value>,
+    dependencies: Vec<Value>,
+) -> Value {
+    let tool = json!({"type": "application", "name": env!("CARGO_PKG_NAME"), "version": env!("CARGO_PKG_VERSION")});
+    let mut bom = json!({
         "bomFormat": "CycloneDX",
         "specVersion": "1.6",
         "version": 1,
-        "metadata": {"tools": {"components": [tool]}, "properties": properties},
-        "components": components,
-        "services": services.into_values().collect::<Vec<_>>(),
-        "dependencies": dependencies,
-    })
+        "metadata": {"tools": {"components": [tool]}, "properties": Value::from_iter(properties.map(property))},
+    });
+    (bom["components"], bom["dependencies"]) = (components.into(), dependencies.into());
+    bom
 }
 
-fn property((name, value): (&str, String)) -> Value {
+pub(crate) fn capabilities_property(capabilities: &[Capability]) -> (&'static str, String) {
+    ("capabilities", Vec::from_iter(capabilities.iter().map(|capability| capability.as_str())).join(" "))
+}
+
+pub(crate) fn property((name, value): (&str, String)) -> Value {
     json!({"name": format!("mcplatch:{name}"), "value": value})
 }

@@ -1,6 +1,6 @@
 //! One file for each format that a report is written in.
 
-mod cyclonedx;
+pub(crate) mod cyclonedx;
 mod github;
 mod gitlab;
 mod human;

@@ -6,6 +6,7 @@ mod broad_filesystem;
 mod container_escape;
 mod container_isolation;
 mod exposed_agent;
+mod toxic_combination;
 
 use super::Rule;
 
@@ -16,4 +17,5 @@ pub(super) static RULES: &[&Rule] = &[
     &auto_approve::RULE,
     &access_widened::RULE,
     &exposed_agent::RULE,
+    &toxic_combination::RULE,
 ];

@@ -1,34 +1,16 @@
 //! Gathers what is known of packages, beyond the built-in feed.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use crate::analysis::advisory::{Advisories, Lookup, Record, Release, public_releases, releases};
+use crate::analysis::advisory::{Advisories, Lookup, Release, public_releases, releases};
 use crate::base::text::{Message, Safe, decode, message};
 use crate::fix::{Pins, choose_pins};
 use crate::model::Inventory;
 use crate::scan::{Error, Request};
 
 pub(in crate::scan) fn gather(request: &Request, head: &Inventory) -> Result<(Advisories, Vec<Message>), Error> {
-    let (mut advisories, mut notices) = (Advisories::default(), Vec::new());
-    for path in &request.advisories {
-        // A whole dump may be given, so only the records of packages in use are kept.
-        let entries = head.items();
-        let used: std::collections::HashSet<String> = entries
-            .flat_map(releases)
-            .flat_map(|(_, release)| Vec::from_iter(release.record_names().map(str::to_owned)))
-            .collect();
-        let files = record_files(path)?;
-        if files.is_empty() {
-            return Err(Error::new(message!("{} holds no `.json` file", Safe::os_path(path)))
-                .with_help("`--advisories` takes a folder of OSV records; unpack a dump first"));
-        }
-        for file in files {
-            let record = read_record(&file)?;
-            if record.package_names().any(|name| used.contains(&name)) {
-                advisories.add(record);
-            }
-        }
-    }
+    let used = head.items().flat_map(releases).map(|(_, release)| release);
+    let (mut advisories, mut notices) = (request.advisories.advisories_of(used)?, Vec::new());
     if let Some(lookup) = &request.lookup {
         let public = without_private_scopes(public_releases(head));
         notices.extend(held_back(head, &public));
@@ -76,35 +58,4 @@ fn without_private_scopes(mut releases: Vec<Release>) -> Vec<Release> {
         text.lines().filter_map(|line| line.split_once('=')?.0.trim().strip_suffix(":registry")).collect();
     releases.retain(|release| !release.name.split_once('/').is_some_and(|(scope, _)| scopes.contains(&scope)));
     releases
-}
-
-/// Sorted. Symlinks to folders are not followed.
-fn record_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
-    if path.is_file() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let (mut files, mut pending) = (Vec::new(), vec![path.to_owned()]);
-    while let Some(folder) = pending.pop() {
-        let unlistable = |error| Error::of_io("list", &folder, &error);
-        for entry in folder.read_dir().map_err(unlistable)? {
-            let entry = entry.map_err(unlistable)?;
-            let path = entry.path();
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.push(path);
-            } else if path.extension().is_some_and(|extension| extension == "json") && path.is_file() {
-                files.push(path);
-            }
-        }
-    }
-    files.sort();
-    Ok(files)
-}
-
-fn read_record(file: &Path) -> Result<Record, Error> {
-    let bytes = crate::source::snapshot::read_whole(file)
-        .map_err(|error| message!("cannot read {}: {}", Safe::os_path(file), error.cause()))?;
-    serde_json::from_str(&decode(bytes)).map_err(|error| {
-        let what = if error.is_data() { "an OSV record" } else { "JSON" };
-        Error::new(message!("{} is not {}, at line {}", Safe::os_path(file), what, error.line()))
-    })
 }

@@ -14,8 +14,8 @@ use std::rc::Rc;
 use jiff::civil::Date;
 use jiff::{SignedDuration, Timestamp};
 pub(crate) use listings::read_saved;
-#[cfg(feature = "live")]
 pub(crate) use policies::read_policy;
+pub(crate) use repository_name::name_in_url;
 
 use super::{Error, Request};
 use crate::analysis::advisory::{Advisories, Lookup};
@@ -24,6 +24,7 @@ use crate::base::text::{Message, Safe, message};
 use crate::fix::Pins;
 use crate::lock::{Ledger, Lock};
 use crate::model::Inventory;
+use crate::source::snapshot::Snapshot;
 
 /// All that a scan reads. Every later stage is a function of it.
 pub(crate) struct Input {
@@ -45,7 +46,15 @@ pub(crate) fn root(request: &Request) -> Result<PathBuf, Error> {
 
 impl Input {
     pub(crate) fn read(request: &Request) -> Result<Self, Error> {
-        let trees = trees::read(request)?;
+        Self::of_trees(trees::read(request)?, request)
+    }
+
+    /// All of one commit, which need not be on disk. `request` says only how it is judged.
+    pub(crate) fn of_snapshot(snapshot: &dyn Snapshot, request: &Request) -> Result<Self, Error> {
+        Self::of_trees(trees::of_snapshot(snapshot)?, request)
+    }
+
+    fn of_trees(trees: trees::Trees, request: &Request) -> Result<Self, Error> {
         let policies = policies::load(request, &trees)?;
         let trees = trees.without_excluded(&policies.terms);
         let (advisories, of_lookup) = advisories::gather(request, &trees.head.inventory)?;

@@ -7,10 +7,12 @@ use crate::source::snapshot::Repository;
 
 /// `OWNER/NAME`, from the URL of the remote `origin`.
 pub(super) fn of_origin(root: &Path) -> Option<String> {
-    in_url(&Repository::open_without_index(root).ok()?.origin_url()?)
+    // A commit that is read by itself has no root, and the current folder is not its repository.
+    let root = Some(root).filter(|root| root.is_absolute())?;
+    name_in_url(&Repository::open_without_index(root).ok()?.origin_url()?)
 }
 
-fn in_url(url: &str) -> Option<String> {
+pub(crate) fn name_in_url(url: &str) -> Option<String> {
     let (host, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_once('/')?,
         // As in `git@host:owner/name`.

@@ -116,6 +116,23 @@ pub(in crate::scan) fn read(request: &Request) -> Result<Trees, Error> {
     })
 }
 
+pub(in crate::scan) fn of_snapshot(snapshot: &dyn Snapshot) -> Result<Trees, Error> {
+    let scope = Scope { folders: vec![String::new()], ..Scope::default() };
+    let own_files = vec![crate::policy::FILE.to_owned(), crate::lock::FILE.to_owned()];
+    let head = Side::read(snapshot, &Wanted { scope, own_files, ..Wanted::default() }, Sides::Only)
+        .map_err(|error| error.cause())?;
+    let lock = Some(crate::lock::FILE.to_owned());
+    Ok(Trees {
+        head,
+        base: None,
+        notices: Vec::new(),
+        organisation_policy: None,
+        lock,
+        root: PathBuf::new(),
+        is_whole: true,
+    })
+}
+
 impl Trees {
     /// The same trees, with the configs that the policy excludes set aside on both sides.
     pub(in crate::scan) fn without_excluded(self, terms: &Terms) -> Self {

@@ -6,7 +6,7 @@ use git2::Oid;
 
 use super::blob::{kind_of_mode, missing, read_blob};
 use super::index::Index;
-use super::{EntryKind, ReadError, Snapshot, name};
+use super::{EntryKind, MOST_ENTRIES, ReadError, Snapshot, TOO_MANY_ENTRIES, name};
 use crate::base::text::path;
 
 const LARGE_TREE: usize = 64;
@@ -95,7 +95,7 @@ impl Commit {
 impl Snapshot for Commit {
     fn walk(&self, folder: &str, visit: &mut dyn FnMut(&str, EntryKind)) -> Result<(), ReadError> {
         let Some((tree, EntryKind::Folder)) = self.entry(folder)? else { return Ok(()) };
-        let mut pending = vec![(folder.to_owned(), tree)];
+        let (mut pending, mut entries) = (vec![(folder.to_owned(), tree)], 0);
         while let Some((folder, tree)) = pending.pop() {
             if self.index.holds_tree(&folder, tree) {
                 self.index.walk(&folder, visit)?;
@@ -105,6 +105,10 @@ impl Snapshot for Commit {
             let mut path = if folder.is_empty() { String::new() } else { format!("{folder}/") };
             let prefix = path.len();
             for entry in &self.git.find_tree(tree).map_err(|_| missing(&folder))? {
+                entries += 1;
+                if entries > MOST_ENTRIES {
+                    return Err(ReadError::Unavailable(TOO_MANY_ENTRIES.into()));
+                }
                 path.truncate(prefix);
                 path.push_str(&name::from_bytes(entry.name_bytes()));
                 match kind_of_mode(entry.filemode().cast_unsigned()) {

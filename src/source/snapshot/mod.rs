@@ -9,6 +9,7 @@ mod folder;
 mod index;
 mod index_file;
 mod links;
+mod listed;
 mod mounted;
 pub(crate) mod name;
 mod object_id;
@@ -21,6 +22,7 @@ pub(crate) use commit::Commit;
 pub(crate) use entries::ReadAhead;
 pub(crate) use folder::{Folder, read_whole};
 pub(crate) use links::{Resolved, resolve};
+pub(crate) use listed::Listed;
 pub(crate) use mounted::Mounted;
 pub(crate) use object_id::ObjectId;
 pub(crate) use objects::TreeEntry;
@@ -29,8 +31,11 @@ pub(crate) use repository::{GitError, Repository, find_root};
 use crate::base::text::Message;
 
 pub(crate) const LARGEST_FILE: u64 = 64 << 20;
+/// A few trees that name one another many times can stand for billions of files.
+pub(crate) const MOST_ENTRIES: usize = 2_000_000;
+pub(crate) const TOO_MANY_ENTRIES: &str = "it has more than 2,000,000 files and folders";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum EntryKind {
     File,
     Folder,

@@ -132,6 +132,11 @@ impl Repository {
         }
     }
 
+    /// Whether it has a branch, even if HEAD names none of them.
+    pub(crate) fn has_branches(&self) -> bool {
+        self.git.branches(None).is_ok_and(|mut branches| branches.next().is_some())
+    }
+
     /// Where HEAD left `revision`, so that what others have merged since is not blamed on the branch.
     pub(crate) fn merge_base(&self, revision: &str) -> Result<Commit, GitError> {
         let base = self.commit_named(revision).ok_or_else(|| self.unknown_revision(revision))?;

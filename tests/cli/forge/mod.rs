@@ -2,6 +2,7 @@
 
 pub(crate) mod github;
 pub(crate) mod gitlab;
+pub(crate) mod organisation;
 pub(crate) mod server;
 
 use std::path::Path;

@@ -147,7 +147,7 @@ fn the_clients_take_a_wrapped_server() {
         repo.write(".codex/config.toml", format!("[mcp_servers.s]\ncommand = 'node'\nargs = ['{server}', '.']\n"));
         repo.commit(&[(".mcp.json", &config(&json!({"command": "node", "args": [server, "."]})))]);
         assert!(repo.run(&["wrap", "--write"]).stdout.contains("Wrapped 2 servers"));
-        let path = format!("{}:{}", installed("node/bin"), crate::bump::path(&repo));
+        let path = format!("{}:{}", installed("node/bin"), crate::jobs::path(&repo));
         let said = run(&repo, "", CLAUDE, &["mcp", "list"], &[("PATH", &path)]);
         let log = std::fs::read_to_string(repo.outside(".local/state/mcplatch/events.jsonl")).unwrap();
         assert!(said.contains("Connected") && log.contains(r#""server_name":"s""#), "{said}");

@@ -19,7 +19,11 @@ impl Description {
     }
 
     fn operation(&self, request: &Request) -> Option<&Value> {
-        let route = request.route("/api/v3")?;
+        let mut route = request.route("/api/v3")?;
+        // A reference is one parameter, though it has slashes.
+        if route.get(4..6) == Some(&["git", "ref"]) {
+            route.truncate(7);
+        }
         let fits = |template: &str| {
             let parts: Vec<&str> = template.split('/').collect();
             parts.len() == route.len()
@@ -83,7 +87,9 @@ fn requests() -> Vec<Request> {
     reviewed.state().merged_as = Some(reviewed.pr.merge.clone());
     reviewed.event = json!({"before": reviewed.pr.target});
     reviewed.set("GITHUB_EVENT_NAME", "push").set("INPUT_POLICY", "o/central:policy.toml@main").run();
-    [job.server.all_requests(), reviewed.server.all_requests()].concat()
+    let hosted = crate::inventory_hosted::Hosted::new();
+    hosted.run("--org", "acme");
+    [job.server, reviewed.server, hosted.server].map(|server| server.all_requests()).concat()
 }
 
 #[test]
@@ -98,7 +104,9 @@ fn every_request_is_one_that_githubs_description_allows() {
         "code-scanning/upload-sarif",
         "git/get-blob",
         "git/get-commit",
+        "git/get-ref",
         "git/get-tree",
+        "repos/list-for-org",
         "issues/create-comment",
         "issues/list-comments",
         "issues/update-comment",

@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::offline;
-use crate::bump::install;
+use crate::jobs::install;
 use crate::sharing::{commit_all, four_clients, lock_text};
 use crate::support::{BINARY, Repo, Run};
 use crate::tools::installed;
@@ -17,7 +17,7 @@ const LATER: &str = "2026.8.31";
 /// The sandbox lets a server read what is installed beside the programs on its `PATH`.
 fn path(repo: &Repo) -> String {
     let folders = ["node/bin", "earlier/node_modules/.bin", "npm/node_modules/.bin"].map(installed);
-    format!("{}:{}:{}", repo.outside("bin").display(), folders.join(":"), crate::bump::path(repo))
+    format!("{}:{}:{}", repo.outside("bin").display(), folders.join(":"), crate::jobs::path(repo))
 }
 
 fn run(repo: &Repo, line: &str) -> Run {

@@ -1,6 +1,7 @@
 //! Other people's runners, validators and clients, which `.ci/install` puts in `MCPLATCH_TEST_TOOLS`.
 
 mod act;
+mod browser;
 mod clients;
 mod github_api;
 mod gitlab_ci_local;
