@@ -12,7 +12,11 @@ static TARGET: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("TARGE
     Ok("url") => fuzz::url,
     Ok("text") => fuzz::text,
     Ok("framing") => fuzz::framing,
-    _ => panic!("set TARGET to document, launch, url, text or framing"),
+    Ok("permission") => fuzz::permission,
+    Ok("markdown") => fuzz::markdown,
+    Ok("script") => fuzz::script,
+    Ok("workflow") => fuzz::workflow,
+    _ => panic!("set TARGET to one of the names in fuzz/main.rs"),
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| TARGET(bytes));

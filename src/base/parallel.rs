@@ -57,5 +57,7 @@ fn in_batches<Item: Send, Output: Send>(
         batches
     });
     batches.sort_unstable_by_key(|(number, _)| *number);
-    batches.into_iter().flat_map(|(_, outputs)| outputs).collect()
+    let mut all = Vec::with_capacity(batches.iter().map(|(_, outputs)| outputs.len()).sum());
+    batches.into_iter().for_each(|(_, outputs)| all.extend(outputs));
+    all
 }

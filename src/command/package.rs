@@ -56,6 +56,8 @@ pub(crate) struct Package {
     pub(crate) has_own_registry: bool,
     /// Where it is fetched from, if not from a registry.
     pub(crate) source: Option<Box<Source>>,
+    /// `version` names one release. Many rules ask, so it is worked out once.
+    is_exact: bool,
     /// `[cli]`, which installs more.
     extras: String,
     pub(super) is_fetched: bool,
@@ -163,6 +165,7 @@ impl Package {
         let (name, version) = (name.to_owned(), version.map(str::to_owned));
         Self {
             ecosystem,
+            is_exact: version.as_deref().is_some_and(|version| is_exact(ecosystem, version)),
             written_name: name.clone(),
             name,
             version,
@@ -238,7 +241,7 @@ impl Package {
         if let Some(value) =
             words.get_mut(flag + 1).filter(|value| value.text.starts_with(|c: char| c.is_ascii_digit()))
         {
-            self.version = Some(value.text.to_string());
+            (self.version, self.is_exact) = (Some(value.text.to_string()), is_exact(self.ecosystem, &value.text));
             let shown = Safe::version(&value.text);
             self.shown = Safe::join([&self.shown, &shown], "@");
             value.role = Role::Named { shown, unversioned: "".into() };
@@ -259,8 +262,7 @@ impl Package {
 
     /// The one release that is asked for, without `==` or `v`.
     pub(crate) fn release(&self) -> Option<&str> {
-        let exact =
-            self.version.as_deref().filter(|version| self.is_from_registry() && is_exact(self.ecosystem, version));
+        let exact = self.version.as_deref().filter(|_| self.is_from_registry() && self.is_exact);
         exact
             .map(|version| version.trim_start_matches('=').trim().trim_start_matches('v'))
             .filter(|version| !version.contains(':'))
@@ -276,8 +278,7 @@ impl Package {
 
     /// Whether a registry may serve another release at each launch.
     pub(crate) fn is_floating(&self) -> bool {
-        let is_pinned = self.version.as_deref().is_some_and(|version| is_exact(self.ecosystem, version));
-        self.is_fetched && self.location == Location::Registry && !is_pinned
+        self.is_fetched && self.location == Location::Registry && !self.is_exact
     }
 }
 

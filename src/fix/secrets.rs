@@ -187,7 +187,9 @@ fn by_reference(found: &[Found<'_>], open: &str, close: &str) -> Edit {
         let as_default =
             reference::find(text).into_iter().find(|reference| reference.range.contains(&found.part.start));
         let (part, variable) = as_default.map_or((found.part.clone(), found.variable.as_str()), |reference| {
-            (reference.range.clone(), reference.variable(text))
+            // A credential that was pasted where the variable's name belongs must not become the new name.
+            let is_in_name = reference.name.contains(&found.part.start);
+            (reference.range.clone(), if is_in_name { &found.variable } else { reference.variable(text) })
         });
         (part, format!("{open}{variable}{close}"))
     };

@@ -54,8 +54,7 @@ pub(super) fn of(census: &Census) -> Vec<Concern<'_>> {
 fn of_findings(census: &Census) -> impl Iterator<Item = Concern<'_>> {
     let mut by_rule: BTreeMap<(&Safe, Severity), BTreeSet<&Safe>> = BTreeMap::new();
     for repository in &census.repositories {
-        for finding in repository.findings.iter().filter(|finding| !LISTED_OTHERWISE.contains(&finding.rule.as_str()))
-        {
+        for finding in repository.findings.iter().filter(|finding| !LISTED_OTHERWISE.contains(&finding.rule.as_str())) {
             if finding.severity >= Severity::High || ALWAYS_LISTED.contains(&finding.rule.as_str()) {
                 by_rule.entry((&finding.rule, finding.severity)).or_default().insert(&repository.name);
             }
@@ -73,11 +72,17 @@ fn of_advisories(census: &Census) -> Vec<Concern<'_>> {
     let (mut concerns, mut possibly, mut unpinned) = (Vec::new(), Vec::new(), BTreeSet::new());
     for component in &census.components {
         let users = |status| component.uses.iter().filter(move |used| used.exposed() == Some(status));
-        let advisories = || users(Exposed::Affected).flat_map(|used| &used.advisories).filter(|each| each.status == Exposed::Affected);
+        let advisories = || {
+            users(Exposed::Affected).flat_map(|used| &used.advisories).filter(|each| each.status == Exposed::Affected)
+        };
         if let Some(severity) = advisories().map(|advisory| advisory.severity).max() {
             let ids = Vec::from_iter(BTreeSet::from_iter(advisories().map(|advisory| advisory.id.clone())));
             let title = message!("{} is affected by {}", component.id, Message::list(&ids));
-            concerns.push(Concern { severity, title, repositories: users(Exposed::Affected).map(|used| &used.repository).collect() });
+            concerns.push(Concern {
+                severity,
+                title,
+                repositories: users(Exposed::Affected).map(|used| &used.repository).collect(),
+            });
         }
         possibly.extend(users(Exposed::PossiblyAffected).next().map(|_| &component.id));
         unpinned.extend(users(Exposed::PossiblyAffected).map(|used| &used.repository));

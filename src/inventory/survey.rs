@@ -96,6 +96,9 @@ fn sheet_of(name: &Safe, input: &Input) -> Sheet {
 
 fn gap_of(report: &Report) -> Message {
     let unread = report.files.iter().find(|file| file.status == FileStatus::Unreadable).map(|file| &file.path);
-    let first = report.findings.iter().find(|finding| finding.explanation.properties.leaves_gap || Some(&finding.location.file) == unread);
+    let first = report
+        .findings
+        .iter()
+        .find(|finding| finding.explanation.properties.leaves_gap || Some(&finding.location.file) == unread);
     first.map_or("a file could not be read".into(), |gap| message!("in {}, {}", gap.location.file, gap.message))
 }

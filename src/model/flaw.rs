@@ -43,6 +43,8 @@ pub(crate) enum FlawKind {
     },
     /// An instruction file imports more files than are read for it.
     TooManyImports,
+    /// A prompt has more commands that run on load than are judged.
+    TooManyCommands,
     /// A symlink at a client's folder leads to something that the tree does not hold.
     DanglingFolder {
         target: Safe,

@@ -6,7 +6,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::snippet::Snippets;
-use crate::base::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidden};
+use crate::base::text::{Digest, Lines, MASK, Message, Position, Safe, Span, first_hidden, token_shape};
 use crate::fix::{Edit, Proposal, Remedy, Rewrite, Splice};
 use crate::model::Config;
 use crate::surface::read_edited;
@@ -57,7 +57,11 @@ pub(super) fn repairs<'a>(proposals: &[Proposal<'a>]) -> HashMap<(&'a str, Span,
 }
 
 fn repair(config: &Config, edits: &[&Edit]) -> Option<Repair> {
-    let is_fit = |splice: &Splice| !splice.copies_file && first_hidden(&splice.text, &['\r', '\n']).is_none();
+    // A variable's name is made from the names of a key and a server, and people paste tokens anywhere.
+    let has_token = |text: &str| !token_shape::find(text).is_empty();
+    let is_fit = |splice: &Splice| {
+        !splice.copies_file && first_hidden(&splice.text, &['\r', '\n']).is_none() && !has_token(&splice.text)
+    };
     let rewrite = Rewrite::of(config, edits.iter().copied()).filter(|rewrite| rewrite.splices.iter().all(is_fit))?;
     let lines = Lines::new(&config.file.text);
     let replacements = rewrite

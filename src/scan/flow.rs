@@ -84,8 +84,9 @@ impl Input {
     }
 
     pub(super) fn capabilities<'a>(&self, side: &'a Inventory, advertised: &[Advertised<'a>]) -> ByServer<'a> {
+        let terms = &self.policies.terms;
         ByServer::of(side, advertised, |server, estimate| {
-            self.policies.terms.capabilities(component::of_item(server).flat_map(|part| part.spellings()), estimate)
+            terms.capabilities(component::of_item(server).flat_map(|part| part.spellings()), estimate)
         })
     }
 

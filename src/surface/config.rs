@@ -51,6 +51,9 @@ pub(super) fn parse(file: Arc<SourceFile>, candidate: &Candidate) -> Option<Pars
         _ if is_lfs_pointer(&file.text) && candidate.is_named => {
             parsed.add_flaw(FlawKind::LfsPointer { content: content() })
         }
+        (Form::Variables | Form::IgnoreList | Form::PrefixRules, _) if plain::is_too_long(&file.text) => {
+            parsed.add_flaw(FlawKind::Unreadable { cause: plain::TOO_LONG.into(), content: content() })
+        }
         (Form::Program, _) => parsed.add_flaw(FlawKind::Program { content: content() }),
         (Form::Script(trigger), _) => items.push(plain::program(ItemKind::Hook(trigger), &file)),
         (Form::Plugin, _) => items.push(plain::program(ItemKind::Plugin, &file)),
@@ -113,7 +116,7 @@ impl Parsed {
 
     fn take_ci_file(&mut self, read: fn(&[Node]) -> Found) -> Option<()> {
         let file = Some(Arc::clone(&self.config.file)).filter(|file| agent_step::may_run_agent(&file.text))?;
-        match document::parse(Syntax::Yaml, &file.text) {
+        match document::parse_config(Syntax::Yaml, &file.text) {
             Ok(documents) => self.take_found(read(&documents)),
             Err(error) if agent_step::mentions_agent(&file.text) => self.add_unreadable(error, true),
             Err(_) => {}
@@ -123,7 +126,7 @@ impl Parsed {
 
     fn take_prompt(&mut self, kind: PromptKind, syntax: Syntax, candidate: &Candidate) -> Option<()> {
         let file = Arc::clone(&self.config.file);
-        let matter = match document::parse(syntax, &file.text) {
+        let matter = match document::parse_config(syntax, &file.text) {
             Ok(documents) => {
                 let first = documents.first().cloned();
                 self.take_items(documents, candidate);
@@ -149,7 +152,7 @@ impl Parsed {
         let has_common_name =
             candidate.client == Some(ClientId::ClaudeCodePlugin) && file.path.ends_with("hooks/hooks.json");
         let is_sure = candidate.is_named && syntax != Syntax::FrontMatter && !has_common_name;
-        match document::parse(syntax, &file.text) {
+        match document::parse_config(syntax, &file.text) {
             Ok(documents) => self.take_items(documents, candidate),
             Err(_) if !is_sure && !mentions_servers(syntax.part_of(&file.text), candidate) => return None,
             Err(error) => self.add_unreadable(error, candidate.is_named),

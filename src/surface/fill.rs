@@ -42,7 +42,9 @@ pub(super) fn add_second_readings(
         if !has_references || config.syntax != Some(Syntax::Json) {
             continue;
         }
-        note_sent_files(config);
+        if config.file.text.contains("file:") || config.file.text.contains('\\') {
+            note_sent_files(config);
+        }
         let values = values(tree, config, spec.fills_from)?;
         let room = RefCell::new(MOST_ADDED);
         let fill = |key: Option<&str>, text: &str| filled(key, text, &values, is_raw, &mut room.borrow_mut());

@@ -5,6 +5,7 @@ use std::collections::{HashSet, VecDeque};
 use globset::GlobBuilder;
 
 use super::attachment::list_files;
+use super::budget::Budget;
 use super::config::Parsed;
 use super::project::in_project;
 use super::reader::markdown;
@@ -20,6 +21,7 @@ const MOST_FILES: usize = 500;
 /// Gives the paths of all that it added. The `unchanged` skills belong to the tree as `files` do.
 pub(super) fn add<'a>(
     tree: Tree<'_>,
+    budget: &Budget,
     files: &mut [Parsed],
     unchanged: impl Iterator<Item = &'a Config>,
 ) -> Result<Vec<String>, ReadError> {
@@ -36,7 +38,7 @@ pub(super) fn add<'a>(
     let mut added = Vec::new();
     for Parsed { config, .. } in files {
         for item in config.items.iter_mut().filter(|item| !item.facts.imports.is_empty()) {
-            let start = Importer { tree, judged: &judged, project: &config.project };
+            let start = Importer { tree, budget, judged: &judged, project: &config.project };
             added.extend(start.follow(item, &config.file.path)?);
         }
     }
@@ -45,6 +47,7 @@ pub(super) fn add<'a>(
 
 struct Importer<'a> {
     tree: Tree<'a>,
+    budget: &'a Budget,
     judged: &'a HashSet<String>,
     project: &'a str,
 }
@@ -67,6 +70,8 @@ impl Importer<'_> {
                     pending.clear();
                     break;
                 }
+                self.budget.add_text(&file.text);
+                self.budget.check()?;
                 imported.push((path.clone(), Digest::of_content(file.text.as_bytes()).hex(32)));
                 let text =
                     ModelText { text: Spanned::new(&*file.text, Span::new(0, file.text.len())), file: Some(file) };

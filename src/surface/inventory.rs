@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::budget::Budget;
 use super::candidate::Candidate;
 use super::config::{self, Parsed};
 use super::discover::{Discovered, Discovery, Scope, discover, submodule};
@@ -21,6 +22,9 @@ use crate::source::snapshot::{EntryKind, ReadError, Resolved, Snapshot, name, re
 
 /// Manifests are read first, then all other configs, and last the files that only those name.
 const ROUNDS: usize = 3;
+/// Files are read and parsed this many at a time, or until they have this many bytes, so that those which are not kept never add up.
+const BATCH_FILES: usize = 2048;
+const BATCH_BYTES: usize = 32 << 20;
 
 /// Which side of a comparison a snapshot is.
 #[derive(Clone, Copy)]
@@ -43,7 +47,8 @@ pub(crate) fn read_inventory(
     let tree = Tree { snapshot, listing: &listing };
     let always_scanned = scope.files.iter().cloned().collect();
     let (read, marks, unchanged) = Default::default();
-    let mut reader = Reader { tree, side, read, always_scanned, passed_over, marks, unchanged };
+    let budget = &Budget::default();
+    let mut reader = Reader { tree, budget, side, read, always_scanned, passed_over, marks, unchanged };
     reader.read_all(by_path)?;
     let Reader { read, always_scanned, mut passed_over, mut marks, unchanged, .. } = reader;
     let mut files: Vec<Parsed> = read.into_values().collect();
@@ -57,6 +62,7 @@ pub(crate) fn read_inventory(
     let head = if let Sides::BaseOf(head) = side { head.configs.as_slice() } else { &[] };
     attachments.extend(import::add(
         tree,
+        budget,
         &mut files,
         head.iter().filter(|config| unchanged.contains(&config.file.path)),
     )?);
@@ -90,6 +96,7 @@ pub(crate) fn read_inventory(
 
 struct Reader<'a> {
     tree: Tree<'a>,
+    budget: &'a Budget,
     side: Sides<'a>,
     marks: HashMap<String, Digest>,
     unchanged: HashSet<String>,
@@ -170,36 +177,63 @@ impl Reader<'_> {
 
     fn parse_all(&mut self, mut found: BTreeMap<String, Discovered>) -> Result<Vec<Parsed>, ReadError> {
         found.retain(|path, found| !self.is_unchanged(path, found));
-        let plain =
-            found.iter().filter(|(_, found)| matches!(found, Discovered::File(_))).map(|(path, _)| path.as_str());
-        let mut contents = self.tree.snapshot.read_ahead(&Vec::from_iter(plain)).into_iter();
-        let opened = found.into_iter().filter_map(|(path, found)| {
-            let content = matches!(found, Discovered::File(_)).then(|| contents.next()).flatten().flatten();
-            match (found, content) {
-                (Discovered::File(candidate), Some(bytes)) => {
-                    let is_untracked = self.tree.snapshot.is_untracked(&path);
-                    Some(Ok(Opened::File {
-                        file: Arc::new(SourceFile { path, target: None, text: decode(bytes) }),
-                        candidate,
-                        is_untracked,
-                    }))
+        let (mut parsed, mut found) = (Vec::with_capacity(found.len()), found.into_iter().peekable());
+        while found.peek().is_some() {
+            let batch = Vec::from_iter(found.by_ref().take(BATCH_FILES));
+            let plain =
+                batch.iter().filter(|(_, found)| matches!(found, Discovered::File(_))).map(|(path, _)| path.as_str());
+            let mut contents = self.tree.snapshot.read_ahead(&Vec::from_iter(plain)).into_iter();
+            let (mut waiting, mut bytes) = (Vec::new(), 0);
+            for (path, found) in batch {
+                let content = matches!(found, Discovered::File(_)).then(|| contents.next()).flatten().flatten();
+                let Some(opened) = self.open_with(path, found, content)? else { continue };
+                bytes += if let Opened::File { file, .. } = &opened { file.text.len() } else { 0 };
+                waiting.push(opened);
+                if bytes > BATCH_BYTES {
+                    parsed.extend(self.parse(std::mem::take(&mut waiting))?);
+                    bytes = 0;
                 }
-                (found, _) => self.open(&path, found).transpose(),
             }
-        });
+            parsed.extend(self.parse(waiting)?);
+        }
+        Ok(parsed)
+    }
+
+    fn parse(&mut self, opened: Vec<Opened>) -> Result<Vec<Parsed>, ReadError> {
+        let budget = self.budget;
         let parse = |opened| match opened {
             Opened::Unread(config) => Ok(Parsed { config: *config, candidate: None, pointers: Vec::new() }),
             Opened::File { file, candidate, is_untracked } => {
-                let mut parsed = config::parse(Arc::clone(&file), &candidate).ok_or_else(|| file.path.clone())?;
+                let parsed = budget.check().ok().and_then(|()| config::parse(Arc::clone(&file), &candidate));
+                let mut parsed = parsed.ok_or_else(|| file.path.clone())?;
                 parsed.config.is_untracked = is_untracked;
+                budget.add_config(&parsed.config);
                 Ok(parsed)
             }
         };
-        let results = parallel::map(opened.collect::<Result<Vec<_>, _>>()?, parse);
+        let results = parallel::map(opened, parse);
+        budget.check()?;
         let keep = |result: Result<Parsed, String>| {
             result.map_err(|path| self.passed_over.push((path, PassedOver::NothingForAgents))).ok()
         };
         Ok(results.into_iter().filter_map(keep).collect())
+    }
+
+    /// `content` is the file's, if it was read ahead.
+    fn open_with(
+        &self,
+        path: String,
+        found: Discovered,
+        content: Option<Vec<u8>>,
+    ) -> Result<Option<Opened>, ReadError> {
+        match (found, content) {
+            (Discovered::File(candidate), Some(bytes)) => {
+                let is_untracked = self.tree.snapshot.is_untracked(&path);
+                let file = Arc::new(SourceFile { path, target: None, text: decode(bytes) });
+                Ok(Some(Opened::File { file, candidate, is_untracked }))
+            }
+            (found, _) => self.open(&path, found),
+        }
     }
 
     fn open(&self, path: &str, found: Discovered) -> Result<Option<Opened>, ReadError> {

@@ -1,6 +1,7 @@
 //! Finds the files through which a tree steers agents, and reads them into items.
 
 mod attachment;
+mod budget;
 mod candidate;
 mod code;
 mod config;

@@ -38,7 +38,7 @@ pub(super) struct Match {
 /// Every file of a tree is looked up, so the patterns are filed under their first name.
 #[derive(Default)]
 struct Index {
-    by_first_name: FxHashMap<String, Vec<Pattern>>,
+    by_first_name: FxHashMap<Cow<'static, str>, Vec<Pattern>>,
     /// Those whose first name has a `*`.
     open: Vec<Pattern>,
 }
@@ -49,11 +49,12 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         let spec = client.spec();
         let rows = spec.files.iter().flat_map(|files| files.patterns.iter().map(move |text| (*text, Some(files))));
         for (text, files) in spec.paths.iter().map(|text| (*text, None)).chain(rows) {
-            let ending = text.rsplit(['/', '*']).next().unwrap_or_default().trim_start_matches('.');
+            let last = text.bytes().rposition(|byte| byte == b'/' || byte == b'*');
+            let ending = text[last.map_or(0, |at| at + 1)..].trim_start_matches('.');
             let pattern = Pattern { client, text, files, names: text.split('/').collect(), ending };
             match pattern.names[0] {
                 first if first.contains('*') => index.open.push(pattern),
-                first => index.by_first_name.entry(plain_name(first).into_owned()).or_default().push(pattern),
+                first => index.by_first_name.entry(plain_name(first)).or_default().push(pattern),
             }
         }
     }

@@ -4,17 +4,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::config::without_items;
+use super::config::{unread, without_items};
 use super::discover::Scope;
 use super::project::{in_project, working_folders};
 use super::reader::{plain, select};
 use super::tree::Tree;
 use crate::base::address::Address;
-use crate::base::text::{Spanned, listed, path};
+use crate::base::parallel;
+use crate::base::text::{Digest, Message, Spanned, listed, path};
 use crate::clients::{ClientId, FillsFrom, RUNNER_FILES, RunnerFile};
 use crate::command::{flatten_all, is_launcher};
-use crate::model::{Config, Item, ItemKind, SettingKind, Slot, is_public_registry};
-use crate::source::document::{self, Member, Node, Value};
+use crate::model::{Config, FlawKind, Item, ItemKind, SettingKind, Slot, is_public_registry};
+use crate::source::document::{self, Member, Node, ParseError, Value};
 use crate::source::snapshot::ReadError;
 
 /// Gemini CLI heeds these in the root's `.env` even where the repository has no file for it.
@@ -61,7 +62,20 @@ pub(super) fn read(tree: Tree<'_>, configs: &[Config], scope: &Scope) -> Result<
     let mut found = Vec::new();
     for (path, Wanted { role, project, is_always_scanned }) in wanted {
         let is_config = configs.binary_search_by(|config| config.file.path.cmp(&path)).is_ok();
-        let Some(file) = tree.file(&path)?.filter(|_| !is_config) else { continue };
+        let Some(file) = tree.file(&path)?.filter(|_| !is_config) else {
+            let is_too_large = !is_config
+                && tree
+                    .find(&path)?
+                    .is_some_and(|real| matches!(tree.snapshot.read(&real), Err(ReadError::TooLarge(_))));
+            let flaw = || FlawKind::unreadable(ReadError::TooLarge(0).cause());
+            found.extend(is_too_large.then(|| Config { is_always_scanned, ..unread(&path, None, flaw()) }));
+            continue;
+        };
+        if let Some(cause) = limit_passed(role, &file.text) {
+            let flaw = FlawKind::Unreadable { cause, content: Digest::of_content(file.text.as_bytes()) };
+            found.push(Config { is_always_scanned, ..unread(&path, None, flaw) });
+            continue;
+        }
         let all = || plain::assignments(&file.text);
         let (kind, client, variables) = match role {
             Role::Runner(runner) => (SettingKind::SideFile, None, runner_settings(runner, &file.text, &scopes)),
@@ -86,7 +100,17 @@ pub(super) fn read(tree: Tree<'_>, configs: &[Config], scope: &Scope) -> Result<
     Ok(found)
 }
 
-fn side_files_of(config: &Config) -> Vec<(String, Role)> {
+/// A file that does not parse steers no runner. One that is only too much for us does, so padding must not hide it.
+fn limit_passed(role: Role, text: &str) -> Option<Message> {
+    match role {
+        Role::Runner(RunnerFile { syntax: Some(syntax), .. }) => {
+            document::parse_config(*syntax, text).err().filter(ParseError::is_over_limit).map(|error| error.cause)
+        }
+        _ => plain::is_too_long(text).then(|| plain::TOO_LONG.into()),
+    }
+}
+
+fn side_files_of<'a>(config: &'a Config) -> Vec<(String, Role)> {
     let mut found = BTreeMap::new();
     if let Some(client) = config.client.filter(|client| matches!(client.spec().fills_from, FillsFrom::DotEnv { .. })) {
         let has_settings = config.items.iter().all(|item| !item.kind.is_prompt());
@@ -94,24 +118,25 @@ fn side_files_of(config: &Config) -> Vec<(String, Role)> {
     }
     let runs_here =
         |item: &&Item| item.is_server() || matches!(item.kind, ItemKind::Hook(trigger) if !trigger.is_throwaway());
-    let mut searched = HashSet::new();
-    for item in config.items.iter().filter(runs_here) {
+    let of_item = |item: &'a Item| {
+        let words = item.facts.commands().flat_map(|launch| flatten_all(&launch.words));
+        let programs: Vec<String> =
+            words.filter(|word| !word.text.starts_with('-')).map(|word| path::program_name(&word.text)).collect();
+        let runners =
+            RUNNER_FILES.iter().filter(|runner| programs.iter().any(|program| listed(runner.programs, program)));
+        (item, Vec::from_iter(runners), working_folders(item, &config.project))
+    };
+    let (each, mut searched) =
+        (parallel::map(Vec::from_iter(config.items.iter().filter(runs_here)), of_item), HashSet::new());
+    for (item, runners, folders) in &each {
         let named = item.fields_in(Slot::EnvFile).flat_map(|field| field.value.scalars());
         found.extend(
             named.filter_map(|file| Some((in_project(&file.text, &config.project, &config.project)?, Role::EnvFile))),
         );
-        let words = item.facts.commands().flat_map(|launch| flatten_all(&launch.words));
-        let programs: Vec<String> =
-            words.filter(|word| !word.text.starts_with('-')).map(|word| path::program_name(&word.text)).collect();
-        for runner in
-            RUNNER_FILES.iter().filter(|runner| programs.iter().any(|program| listed(runner.programs, program)))
-        {
-            for folder in working_folders(item, &config.project)
-                .into_iter()
-                .filter(|folder| searched.insert((runner.name, folder.clone())))
-            {
+        for runner in runners {
+            for folder in folders.iter().filter(|folder| searched.insert((runner.name, *folder))) {
                 found.extend(
-                    path::ancestors(&folder).map(|folder| (path::join(folder, runner.name), Role::Runner(runner))),
+                    path::ancestors(folder).map(|folder| (path::join(folder, runner.name), Role::Runner(runner))),
                 );
             }
         }

@@ -144,10 +144,12 @@ fn built_in() -> &'static Advisories {
 
 /// Most packages are in no record, and then the feed need not be parsed.
 fn is_in_feed(package: &str) -> bool {
-    static NAMES: OnceLock<std::collections::HashSet<String>> = OnceLock::new();
-    let loosely = |name: &str| name.to_ascii_lowercase().replace(['_', '.'], "-");
-    let names = || FEED.split("\"name\":").skip(1).filter_map(|rest| rest.split('"').nth(1)).map(loosely).collect();
-    NAMES.get_or_init(names).contains(&loosely(package))
+    static NAMES: OnceLock<Vec<&str>> = OnceLock::new();
+    let name_at = |at: usize| FEED[at..].split('"').nth(3);
+    let names =
+        NAMES.get_or_init(|| memchr::memmem::find_iter(FEED.as_bytes(), "\"name\":").filter_map(name_at).collect());
+    let loosely = |byte: u8| if b"_.".contains(&byte) { b'-' } else { byte.to_ascii_lowercase() };
+    names.iter().any(|name| name.len() == package.len() && name.bytes().map(loosely).eq(package.bytes().map(loosely)))
 }
 
 impl Advisories {

@@ -123,11 +123,11 @@ fn scope(name: &str) -> Option<&str> {
 
 /// The one of `originals` that `name` is easily taken for. Only its owner can publish in a scope.
 pub(crate) fn look_alike<'a>(name: &str, originals: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<&'a str> {
-    let shape = skeleton(name);
+    let (shape, widest_letter) = (skeleton(name), if name.is_ascii() { 1 } else { 4 });
     let found = originals.into_iter().find(|(original, its_shape)| {
         let is_near = *its_shape == shape
             || (original.len() >= SHORTEST
-                && original.len().abs_diff(name.len()) <= 4
+                && original.len().abs_diff(name.len()) <= widest_letter
                 && is_one_typo_apart(name, original));
         is_near && *original != name && (scope(name).is_none() || scope(name) != scope(original))
     });

@@ -29,9 +29,13 @@ pub(super) fn reaches_private_data(server: &Item) -> bool {
 }
 
 fn names_database(text: &str) -> bool {
-    let scheme = text.split_once("://").and_then(|(before, _)| before.rsplit(['=', ':']).next());
-    scheme.is_some_and(|scheme| listed(DATABASE_SCHEMES, scheme))
-        || DATABASE_VARIABLES.iter().any(|name| text.contains(name))
+    let scheme = || text.split_once("://")?.0.rsplit(['=', ':']).next();
+    let mut from_each_capital =
+        text.char_indices().filter(|(_, letter)| letter.is_ascii_uppercase()).map(|(at, _)| &text[at..]);
+    (text.contains(':') && scheme().is_some_and(|scheme| listed(DATABASE_SCHEMES, scheme)))
+        || from_each_capital.any(|rest| {
+            DATABASE_VARIABLES.iter().any(|name| rest.as_bytes()[0] == name.as_bytes()[0] && rest.starts_with(name))
+        })
 }
 
 pub(super) fn is_read_only(server: &Item) -> bool {

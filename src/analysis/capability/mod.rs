@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use self::sets::{EXECUTES, SENDS, UNKNOWN};
 use super::catalogue::Advertised;
 use super::component;
+use crate::base::parallel;
 use crate::model::{Capabilities, Capability, Inventory, Item, ItemId};
 
 /// The capabilities of the servers of one side.
@@ -21,19 +22,19 @@ impl<'a> ByServer<'a> {
     pub(crate) fn of(
         inventory: &'a Inventory,
         advertised: &[Advertised<'a>],
-        corrected: impl Fn(&Item, Capabilities) -> Option<Capabilities>,
+        corrected: impl Fn(&Item, Capabilities) -> Option<Capabilities> + Sync,
     ) -> Self {
         let mut by_tools: HashMap<ItemId<'a>, Capabilities> = HashMap::new();
         for listing in advertised.iter().filter(|each| inventory.config(&each.defined_in.path).is_some()) {
             let found = by_tools.entry(listing.server.id(listing.defined_in)).or_default();
             *found = found.and(tools::of_listing(&listing.listing));
         }
-        let each = inventory.servers().map(|(config, server)| {
+        let each = parallel::map(Vec::from_iter(inventory.servers()), |(config, server)| {
             let id = server.id(&config.file);
             let estimate = estimate(server, by_tools.get(&id).copied().unwrap_or_default());
             (id, corrected(server, estimate).unwrap_or(estimate))
         });
-        Self(each.filter(|(_, capabilities)| *capabilities != UNKNOWN).collect())
+        Self(each.into_iter().filter(|(_, capabilities)| *capabilities != UNKNOWN).collect())
     }
 
     pub(crate) fn get(&self, server: ItemId<'_>) -> Capabilities {

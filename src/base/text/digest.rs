@@ -27,7 +27,7 @@ impl Digest {
 
     /// `sha256:` and all the digits.
     pub(crate) fn labelled(&self) -> String {
-        format!("sha256:{}", self.hex(64))
+        ["sha256:", &self.hex(64)].concat()
     }
 
     /// The first `digits` hexadecimal digits.
@@ -39,11 +39,9 @@ impl Digest {
 }
 
 pub(crate) fn hex(bytes: &[u8]) -> String {
-    let mut text = String::with_capacity(2 * bytes.len());
-    for byte in bytes {
-        text.extend([byte >> 4, byte & 15].map(|digit| char::from(b"0123456789abcdef"[usize::from(digit)])));
-    }
-    text
+    let digits =
+        bytes.iter().flat_map(|byte| [byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
+    String::from_utf8(digits.collect()).unwrap_or_default()
 }
 
 impl AsRef<[u8]> for Digest {

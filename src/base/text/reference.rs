@@ -36,6 +36,9 @@ impl Reference {
 
 pub(crate) fn find(text: &str) -> Vec<Reference> {
     let mut found = Vec::new();
+    if memchr::memchr3(b'$', b'{', b'%', text.as_bytes()).is_none() {
+        return found;
+    }
     let mut closing = Closing { text, unbalanced: false, last: text.rfind('}') };
     let mut at = 0;
     while let Some(offset) = text.as_bytes()[at..].iter().position(|byte| matches!(byte, b'$' | b'{' | b'%')) {

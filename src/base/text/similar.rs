@@ -22,13 +22,15 @@ pub(crate) fn skeleton(name: &str) -> String {
 /// Whether one letter added, dropped, changed or swapped makes `one` into `other`.
 pub(crate) fn is_one_typo_apart(one: &str, other: &str) -> bool {
     // A letter has four bytes at most.
-    if one.len().abs_diff(other.len()) > if one.is_ascii() && other.is_ascii() { 1 } else { 4 } {
+    if one.len().abs_diff(other.len()) > 4 {
         return false;
     }
     let same_start = one.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
     let same_end = one.bytes().rev().zip(other.bytes().rev()).take_while(|(a, b)| a == b).count();
     // Most pairs differ in more than a few bytes, and are dismissed without a table.
-    same_start + same_end + 8 >= one.len().max(other.len())
+    let differing = one.len().max(other.len()).saturating_sub(same_start + same_end);
+    differing <= 8
+        && (differing <= 2 || !one.is_ascii() || !other.is_ascii())
         && one.len().max(other.len()) <= 256
         && strsim::osa_distance(one, other) == 1
 }

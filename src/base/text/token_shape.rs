@@ -11,6 +11,8 @@ use super::MASK;
 /// No shape is shorter, so most text is dismissed by its length.
 const SHORTEST: usize = 16;
 
+const JWT: &str = "eyJ";
+
 struct Shape {
     name: &'static str,
     prefixes: &'static [&'static str],
@@ -38,7 +40,7 @@ const SHAPES: &[Shape] = &[
     shape("a Slack token", &["xoxb-", "xoxp-", "xoxa-", "xoxc-", "xoxd-", "xoxe-", "xoxs-", "xapp-"], r"[\w%-]{16,}"),
     shape("an AWS access key", &["AKIA", "ASIA"], r"[A-Z0-9]{16}\b"),
     shape("a Google key", &["AIza", "GOCSPX-", "ya29."], r"[\w-]{24,}"),
-    shape("a JSON Web Token", &["eyJ"], r"[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]*"),
+    shape("a JSON Web Token", &[JWT], r"[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*"),
     shape("an npm token", &["npm_"], "[A-Za-z0-9]{30,}"),
     shape("a PyPI token", &["pypi-Ag"], r"[\w-]{30,}"),
     shape("a Hugging Face token", &["hf_"], "[A-Za-z0-9]{30,}"),
@@ -88,19 +90,31 @@ pub(crate) struct Token {
 pub(crate) fn find(text: &str) -> Vec<Token> {
     let bytes = text.as_bytes();
     let mut tokens = Vec::new();
-    let mut at = 0;
+    let (mut at, mut no_jwt_before) = (0, 0);
     let starts = |at: usize| bytes.get(at..(bytes.len() + 3).checked_sub(SHORTEST)?);
     let may_start = |three: &[u8]| OPENINGS[opening(three[0], three[1], three[2])];
     while let Some(skipped) = starts(at).and_then(|rest| rest.windows(3).position(may_start)) {
         at += skipped;
-        match is_boundary(&bytes[..at]).then(|| token_at(bytes, at)).flatten() {
+        let is_jwt = bytes[at..].starts_with(JWT.as_bytes());
+        let is_worth_trying = is_boundary(&bytes[..at]) && !(is_jwt && at < no_jwt_before);
+        match is_worth_trying.then(|| token_at(bytes, at)).flatten() {
             Some(token) => {
                 at = token.range.end;
                 if is_random(&bytes[token.body_start..at]) {
                     tokens.push(token);
                 }
             }
-            None => at += 1,
+            None => {
+                // Every later start within this word would fail in the same way, and each would search to its end.
+                if is_jwt && is_worth_trying {
+                    no_jwt_before = at
+                        + bytes[at..]
+                            .iter()
+                            .take_while(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+                            .count();
+                }
+                at += 1;
+            }
         }
     }
     tokens

@@ -71,6 +71,13 @@ fn of_endpoints(_: &Context<'_>, server: &Item) -> Vec<Draft> {
 }
 
 fn of_flaw(flaw: &Flaw) -> Option<Draft> {
+    if matches!(flaw.kind, FlawKind::TooManyCommands) {
+        let message = message!("this runs more than 1,000 commands when it is loaded, and not all were judged");
+        return Some(
+            Draft::new(Severity::High, flaw.span, Subject::of(["commands"]), message)
+                .with_help("move them into a script".into()),
+        );
+    }
     if matches!(flaw.kind, FlawKind::TooManyImports) {
         let message = message!("this imports more than 500 files, and not all were judged");
         return Some(

@@ -267,13 +267,13 @@ fn read_base_folder(folder: &Path, located: &mut Located) -> Result<((BaseOrigin
         located.wanted.scope.folders.iter().any(|scanned| crate::base::text::path::within(inner, scanned).is_some())
     };
     located.wanted.scope.excluded = paths::relative_to(&located.root, &root).filter(|inner| !is_scanned_itself(inner));
-    let side = inventory.map_err(|error| incomplete_clone("the base", &error))?;
+    let side = inventory.map_err(|error| unreadable_side("the base", &error))?;
     Ok(((BaseOrigin::folder(&folder.to_string_lossy()), side), files))
 }
 
 fn read_side(snapshot: &dyn Snapshot, wanted: &Wanted, side: Sides<'_>) -> Result<Side, Error> {
     let name = if matches!(side, Sides::BaseOf(_)) { "the base" } else { "the scanned tree" };
-    Side::read(snapshot, wanted, side).map_err(|error| incomplete_clone(name, &error))
+    Side::read(snapshot, wanted, side).map_err(|error| unreadable_side(name, &error))
 }
 
 fn read_outside(file: &Path) -> Result<Inventory, Error> {
@@ -305,8 +305,11 @@ fn require_configs(inventory: &Inventory, paths: &[String]) -> Result<(), Error>
     }
 }
 
-fn incomplete_clone(side: &'static str, error: &ReadError) -> Error {
-    Error::new(message!("{} cannot be read: {}", side, error.cause())).with_help(
-        "clone without `--filter`; in `actions/checkout`, drop `filter` and `sparse-checkout`, which implies it",
-    )
+fn unreadable_side(side: &'static str, error: &ReadError) -> Error {
+    Error::new(message!("{} cannot be read: {}", side, error.cause())).with_help(match error {
+        ReadError::OverLimit(_) => {
+            "scan its folders one at a time, and look for symlinks or imports that repeat a large file"
+        }
+        _ => "clone without `--filter`; in `actions/checkout`, drop `filter` and `sparse-checkout`, which implies it",
+    })
 }

@@ -17,8 +17,8 @@ pub(super) fn locate(text: &str) -> Option<Range<usize>> {
 pub(super) fn parse(text: &str) -> Result<Vec<Node>, ParseError> {
     let Some(range) = locate(text) else { return Ok(Vec::new()) };
     let matter = &text[range.clone()];
-    yaml::parse(matter, range.start)
-        .or_else(|error| yaml::parse(&without_prose(matter), range.start).map_err(|_| error))
+    yaml::parse(matter, range.start, super::MOST_CONFIG_VALUES)
+        .or_else(|error| yaml::parse(&without_prose(matter), range.start, super::MOST_CONFIG_VALUES).map_err(|_| error))
 }
 
 /// Agent files often have a one-line `description` with a colon in it, or an `argument-hint: [a] [b]`. That is

@@ -20,9 +20,12 @@ const JSONC: ParseOptions = ParseOptions {
     allow_extended_string_escapes: false,
 };
 
-pub(super) fn parse(text: &str) -> Result<Option<Node>, ParseError> {
-    if let Some(root) = Builder::new(text).document() {
-        return Ok(Some(root));
+pub(super) fn parse(text: &str, most_values: usize) -> Result<Option<Node>, ParseError> {
+    let mut builder = Builder::new(text, most_values);
+    match builder.document() {
+        Some(root) => return Ok(Some(root)),
+        None if builder.is_full() => return Err(ParseError::too_large()),
+        None => drop(builder),
     }
     // Only the crate's own parser says what is wrong.
     let parsed = jsonc_parser::parse_to_ast(text, &CollectOptions::default(), &JSONC).map_err(|error| {

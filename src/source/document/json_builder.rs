@@ -11,10 +11,12 @@ pub(super) struct Builder<'a> {
     /// Of all the containers that are open.
     members: Vec<Member>,
     items: Vec<Node>,
+    /// How many more values it takes.
+    room: usize,
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
+    pub(super) fn new(text: &'a str, room: usize) -> Self {
         let options = ScannerOptions {
             allow_single_quoted_strings: false,
             allow_hexadecimal_numbers: false,
@@ -23,11 +25,15 @@ impl<'a> Builder<'a> {
             allow_non_finite_numbers: false,
             allow_extended_string_escapes: false,
         };
-        Self { scanner: Scanner::new(text, &options), members: Vec::new(), items: Vec::new() }
+        Self { scanner: Scanner::new(text, &options), members: Vec::new(), items: Vec::new(), room }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.room == 0
     }
 
     /// `None` if it is empty, or has any fault.
-    pub(super) fn document(mut self) -> Option<Node> {
+    pub(super) fn document(&mut self) -> Option<Node> {
         let first = self.next()??;
         let root = self.value(first, 1)?;
         self.next()?.is_none().then_some(root)
@@ -44,6 +50,7 @@ impl<'a> Builder<'a> {
     }
 
     fn value(&mut self, first: Token<'a>, depth: usize) -> Option<Node> {
+        self.room = self.room.checked_sub(1)?;
         let start = self.scanner.token_start();
         let value = match first {
             Token::Null => Value::Null,

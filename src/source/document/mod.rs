@@ -20,6 +20,10 @@ pub(crate) use write::to_json;
 use crate::base::text::{Message, Safe, Span, message};
 
 const DEEPEST: usize = 256;
+/// A value takes far more memory than its text, so the limit on a file's size is not enough. A lock of the largest size has fewer.
+const MOST_VALUES: usize = 4_000_000;
+/// Nearly every value of a config can become an item, which takes more memory again.
+const MOST_CONFIG_VALUES: usize = 250_000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Syntax {
@@ -57,18 +61,39 @@ pub(crate) struct ParseError {
     pub(crate) cause: Message,
 }
 
+const TOO_DEEP: &str = "it is nested more than 256 levels deep";
+const TOO_LARGE: &str = "it has too many values: the limit is 250,000 for a config, and 4,000,000 for any other file";
+
 impl ParseError {
+    fn too_large() -> Self {
+        Self { span: Span::at(0), cause: TOO_LARGE.into() }
+    }
+
+    /// Whether the file may be valid, so that another program would read what we could not.
+    pub(crate) fn is_over_limit(&self) -> bool {
+        [TOO_DEEP, TOO_LARGE].iter().any(|cause| self.cause.as_str().starts_with(cause))
+    }
+
     fn too_deep(offset: usize) -> Self {
-        Self { span: Span::at(offset), cause: "it is nested more than 256 levels deep".into() }
+        Self { span: Span::at(offset), cause: TOO_DEEP.into() }
     }
 }
 
 /// The documents of a file: none if it is empty or all comments, and several only in YAML.
 pub(crate) fn parse(syntax: Syntax, text: &str) -> Result<Vec<Node>, ParseError> {
+    parse_within(syntax, text, MOST_VALUES)
+}
+
+/// The same under the lower limit of a file whose values become items.
+pub(crate) fn parse_config(syntax: Syntax, text: &str) -> Result<Vec<Node>, ParseError> {
+    parse_within(syntax, text, MOST_CONFIG_VALUES)
+}
+
+fn parse_within(syntax: Syntax, text: &str, most_values: usize) -> Result<Vec<Node>, ParseError> {
     let parsed = match syntax {
-        Syntax::Json => json::parse(text).map(Vec::from_iter),
-        Syntax::Toml => toml::parse(text).map(|root| vec![root]),
-        Syntax::Yaml => yaml::parse(text, 0),
+        Syntax::Json => json::parse(text, most_values).map(Vec::from_iter),
+        Syntax::Toml => toml::parse(text, most_values).map(|root| vec![root]),
+        Syntax::Yaml => yaml::parse(text, 0, most_values),
         Syntax::FrontMatter => front_matter::parse(text),
     };
     parsed.map_err(|error| match text.get(error.span.start..).and_then(|rest| rest.chars().next()) {

@@ -23,6 +23,10 @@ pub(crate) fn disagreement(text: &str, root: &Node) -> Option<Disagreement> {
     if stripped == text.as_bytes() {
         return None;
     }
+    // The first reader has counted its own values, so these stand in what it takes for a comment.
+    if memchr::memchr_iter(b',', &stripped).count() > super::MOST_VALUES {
+        return Some(Disagreement { span: Span::at(0), digest: Digest::of_parts([stripped]) });
+    }
     let second: serde_json::Value = serde_json::from_slice(&stripped).ok()?;
     if agree(root, &second) {
         return None;

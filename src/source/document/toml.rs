@@ -5,7 +5,11 @@ use toml::de::{DeTable, DeValue};
 use super::{DEEPEST, Member, Node, ParseError, Value, unquoted};
 use crate::base::text::{Span, Spanned};
 
-pub(super) fn parse(text: &str) -> Result<Node, ParseError> {
+pub(super) fn parse(text: &str, most_values: usize) -> Result<Node, ParseError> {
+    // The parser holds all its tokens at once, so the values are counted beforehand by the marks that can start one.
+    if text.len() > most_values && text.bytes().filter(|byte| b",=[.\n".contains(byte)).count() > most_values {
+        return Err(ParseError::too_large());
+    }
     let root = DeTable::parse(text).map_err(|error| ParseError {
         span: Span::at(error.span().map_or(0, |span| span.start)),
         cause: unquoted(error.message()),

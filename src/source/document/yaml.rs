@@ -9,13 +9,17 @@ const ALIAS_BUDGET: usize = 4 << 20;
 const NODE_WEIGHT: usize = 16;
 
 /// `offset` is where `text` starts in its file.
-pub(super) fn parse(text: &str, offset: usize) -> Result<Vec<Node>, ParseError> {
+pub(super) fn parse(text: &str, offset: usize, most_values: usize) -> Result<Vec<Node>, ParseError> {
     // libyaml would only call it a control character, and editors do not show it.
     if let Some(at) = text.find('\0') {
         return Err(ParseError { span: Span::at(offset + at), cause: "it holds a NUL character".into() });
     }
     let mut builder = Builder::default();
-    for event in Events::new(text) {
+    for (count, event) in Events::new(text).enumerate() {
+        // A value comes with one further event at most: its key, or its end.
+        if count / 2 > most_values {
+            return Err(ParseError::too_large());
+        }
         let (event, range) = event.map_err(|fault| ParseError {
             span: Span::at(offset + text.floor_char_boundary(fault.offset)),
             cause: unquoted(&fault.problem),

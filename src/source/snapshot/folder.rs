@@ -104,7 +104,8 @@ impl Snapshot for Folder {
         let root = &self.root;
         crate::base::parallel::map(paths, |path| {
             let path = root.join(name::to_path(path));
-            read_regular(&path, &path.symlink_metadata().ok()?).ok()
+            // A large file is left until its turn, so that many of them are never held together.
+            read_regular(&path, &path.symlink_metadata().ok().filter(|file| file.len() <= 128 << 10)?).ok()
         })
     }
 }

@@ -111,6 +111,8 @@ pub(crate) enum ReadError {
     Io(std::io::Error),
     /// The file exists and its content cannot be had: the clone lacks it, or the forge did not answer.
     Unavailable(Message),
+    /// The tree as a whole is too large. Holds the limit, as a clause.
+    OverLimit(&'static str),
 }
 
 impl ReadError {
@@ -120,6 +122,7 @@ impl ReadError {
             Self::NotAFile => "it is not a regular file".into(),
             Self::Io(error) => Message::of_io(error),
             Self::Unavailable(cause) => cause.clone(),
+            Self::OverLimit(cause) => (*cause).into(),
         }
     }
 }

@@ -99,6 +99,7 @@ impl<'a> Finder<'a> {
                 }
                 found => Ok(found),
             },
+            UseKind::Package if self.has_no_packages(place)? => Ok(Vec::new()),
             UseKind::Package => {
                 let mut found = self.nearest("package.json", EntryKind::Dependency, name, place)?;
                 found.extend(self.installed(name, place, Start::Unsure)?);
@@ -108,6 +109,20 @@ impl<'a> Finder<'a> {
             UseKind::Recipe { files } => self.in_files(files, EntryKind::Target, name, place),
             UseKind::Service { files } => self.in_files(files, EntryKind::Service, name, place),
         }
+    }
+
+    /// Most projects have no package of their own, and then each of many launches need not search for its name.
+    fn has_no_packages(&mut self, place: &Place) -> Result<bool, ReadError> {
+        for folder in place.folders_upwards() {
+            for name in ["package.json", "node_modules"] {
+                let found =
+                    if folder.is_empty() { self.files.find(name) } else { self.files.find(&path::join(folder, name)) };
+                if !matches!(found?, Found::Missing) {
+                    return Ok(false);
+                }
+            }
+        }
+        Ok(true)
     }
 
     /// A file of that name in any of the working folders counts, so that a decoy in one cannot hide the script in another.

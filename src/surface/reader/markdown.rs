@@ -5,6 +5,9 @@ use std::ops::Range;
 use crate::base::text::Spanned;
 use crate::model::ModelText;
 
+/// The search for commands stops once it has one more than this.
+pub(super) const MOST_COMMANDS: usize = 1000;
+
 fn part(text: &ModelText, range: Range<usize>) -> Spanned {
     Spanned::new(&text.text.text[range.clone()], text.place(&range))
 }
@@ -40,6 +43,9 @@ pub(super) fn commands(text: &ModelText) -> Vec<Spanned> {
         let start = at + 1 + skipped;
         done = start + length;
         found.push(part(text, start..done));
+        if found.len() > MOST_COMMANDS {
+            break;
+        }
     }
     found
 }

@@ -8,6 +8,13 @@ use crate::source::SourceFile;
 use crate::source::document::{Member, Node, Value};
 use crate::surface::entry::Entry;
 
+pub(in crate::surface) const TOO_LONG: &str = "it has more than 50,000 lines or rules";
+
+/// Each line of such a file is held as a field or an item, which takes far more memory than its text.
+pub(in crate::surface) fn is_too_long(text: &str) -> bool {
+    text.lines().nth(50_000).is_some() || text.matches("prefix_rule").nth(50_000).is_some()
+}
+
 /// Each line that is not empty and no comment.
 fn lines(text: &str) -> impl Iterator<Item = Spanned> {
     let mut start = 0;
@@ -52,7 +59,8 @@ pub(in crate::surface) fn assignments(text: &str) -> Vec<Member> {
         let value = unquoted.unwrap_or_else(|| value.split(" #").next().unwrap_or_default().trim_end());
         Some(Member { key: Spanned::new(name.trim(), line.span), value: Spanned::new(value, line.span).into() })
     };
-    lines(text).filter_map(assignment).collect()
+    // The reader of side files reports one that is too long.
+    if is_too_long(text) { Vec::new() } else { lines(text).filter_map(assignment).collect() }
 }
 
 pub(in crate::surface) fn variables(kind: SettingKind, file: &SourceFile, variables: Vec<Member>) -> Option<Item> {

@@ -3,7 +3,7 @@
 use super::{ci_job, markdown, protection};
 use crate::base::text::{Digest, Message, Safe, Span, Spanned, listed, path};
 use crate::clients::PromptKind;
-use crate::model::{Field, Guard, GuardKind, Item, ItemKind, ModelText, Slot};
+use crate::model::{Field, FlawKind, Guard, GuardKind, Item, ItemKind, ModelText, Slot};
 use crate::source::SourceFile;
 use crate::source::document::{Member, Node, Value};
 use crate::surface::entry::Entry;
@@ -65,7 +65,9 @@ pub(in crate::surface) fn item(kind: PromptKind, file: &SourceFile, matter: Opti
     }
 
     if matches!(kind, PromptKind::Skill | PromptKind::Command) {
-        entry.hook_lines.extend(texts.iter().flat_map(markdown::commands).map(|command| vec![command]));
+        let mut commands = texts.iter().flat_map(markdown::commands);
+        entry.hook_lines.extend(commands.by_ref().take(markdown::MOST_COMMANDS).map(|command| vec![command]));
+        entry.flaws.extend(commands.next().map(|unjudged| FlawKind::TooManyCommands.at(unjudged.span)));
     }
     let mut item = entry.finish(match kind {
         PromptKind::Skill => ItemKind::Skill,
