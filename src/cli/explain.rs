@@ -42,6 +42,7 @@ fn page(rule: &Rule) -> String {
         example.join("\n"),
         format!("Why it matters\n{}", wrap(rule.why)),
         format!("What to do\n{}", sentence(rule.fix)),
+        format!("    {}", rule.mended),
     ];
     parts.join("\n\n") + "\n"
 }

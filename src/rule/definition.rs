@@ -18,6 +18,8 @@ pub(crate) struct Rule {
     pub(crate) fix: &'static str,
     /// An entry, or a change to one, that it reports.
     pub(crate) example: &'static str,
+    /// What to write or run in its place.
+    pub(crate) mended: &'static str,
     pub(crate) cwe: u16,
     pub(crate) owasp: Owasp,
     pub(super) levels: Levels,
@@ -55,17 +57,27 @@ impl std::fmt::Debug for Rule {
 impl Rule {
     /// All of its text, as Markdown.
     pub(crate) fn explanation(&self) -> String {
-        let Self { title, reports, why, fix, example, cwe, owasp, .. } = self;
-        let language = match example {
-            _ if example.lines().any(|line| line.starts_with('+')) => "diff",
-            _ if example.starts_with("[[") => "toml",
-            _ if example.starts_with("<!--") => "markdown",
-            _ => "json",
-        };
+        let Self { title, reports, why, cwe, owasp, .. } = self;
         format!(
-            "{title} (CWE-{cwe}, OWASP {}).\n\n{reports}\n\n```{language}\n{example}\n```\n\n**Why it matters:** {why}\n\n**What to do:** {fix}.\n",
-            owasp.id()
+            "{title} (CWE-{cwe}, OWASP {}).\n\n{reports}\n\n**Why it matters:** {why}\n\n{}",
+            owasp.id(),
+            self.bad_and_mended()
         )
+    }
+
+    /// The example, what to do about it, and the result, as Markdown.
+    pub(super) fn bad_and_mended(&self) -> String {
+        let fenced = |text: &str| {
+            let language = match text {
+                _ if text.lines().any(|line| line.starts_with('+')) => "diff",
+                _ if text.starts_with("[[") || text.contains(" = ") => "toml",
+                _ if text.starts_with("<!--") => "markdown",
+                _ if text.starts_with(['{', '[', '"']) => "json",
+                _ => "text",
+            };
+            format!("```{language}\n{text}\n```\n")
+        };
+        format!("{}\n**Fix:** {}.\n\n{}", fenced(self.example), self.fix, fenced(self.mended))
     }
 
     pub(super) fn known(&self) -> KnownRule {

@@ -6,14 +6,10 @@ use super::RULES;
 
 fn page() -> String {
     let mut page = "<!-- Generated from src/rule/. To update: UPDATE_GENERATED=1 cargo test -->\n\n# Rules\n\n\
-        **Critical** means that no honest config does this. **High** means that a reviewer would want the merge stopped, and by \
-        default it is. **Medium** is worth a look, and **low** is worth knowing.\n\n| Rule | Finds |\n|---|---|\n"
+        Each rule has what it reports, an example, and the mended form. `mcplatch explain RULE` adds why it matters, and its CWE and OWASP ids.\n"
         .to_owned();
     for rule in RULES.iter() {
-        writeln!(page, "| [`{0}`](#{0}) | {1} |", rule.id, rule.title).unwrap();
-    }
-    for rule in RULES.iter() {
-        write!(page, "\n## {}\n\n{}", rule.id, rule.explanation()).unwrap();
+        write!(page, "\n## {}\n\n{}. {}\n\n{}", rule.id, rule.title, rule.reports, rule.bad_and_mended()).unwrap();
     }
     page
 }

@@ -94,3 +94,70 @@ fn repeated_keys_are_paired_up_to_a_limit() {
     let copies = r#""command": "a", "args": [], "#.repeat(5);
     assert_refused(&scan_file(".mcp.json", format!(r#"{{"mcpServers": {{"s": {{{copies}}}}}}}"#)), 1, "16 pairings");
 }
+
+#[test]
+fn a_config_may_have_250_000_values_in_any_syntax() {
+    let list = |count| format!("[{}0]", "0,".repeat(count));
+    assert_eq!(scan_file(".mcp.json", format!(r#"{{"mcpServers": {{}}, "theme": {}}}"#, list(249_000))).code, 0);
+    for (path, text) in [
+        (".mcp.json", format!(r#"{{"x": {}}}"#, list(250_000))),
+        (".codex/config.toml", format!("x = {}", list(250_000))),
+        (".goose/config.yaml", format!("x: {}", list(510_000))),
+    ] {
+        assert_refused(&scan_file(path, text), 2, "too many values");
+    }
+}
+
+#[test]
+fn a_file_of_lines_may_have_50_000() {
+    for path in [".cursorignore", ".gemini/.env", ".codex/rules/a.rules"] {
+        assert_refused(&scan_file(path, "A=b\n".repeat(50_001)), 2, "50,000 lines");
+    }
+}
+
+#[test]
+fn padding_does_not_hide_a_file_that_steers_a_runner() {
+    let deep = format!("x: {}{}", "[".repeat(300), "]".repeat(300));
+    for (runner, path, text, cause) in
+        [("npx", ".npmrc", "\n".repeat(50_001), "50,000 lines"), ("yarn dlx", ".yarnrc.yml", deep, "256 levels")]
+    {
+        let entry = crate::support::argv(&format!("{runner} acme@1.0.0"));
+        assert_refused(
+            &Repo::folder().write(".mcp.json", crate::support::config(&entry)).write(path, text).scan(&[]),
+            2,
+            cause,
+        );
+    }
+}
+
+#[test]
+fn a_skill_may_run_1000_commands_on_load() {
+    let scan = |count| scan_file(".claude/skills/a/SKILL.md", "!`true`\n".repeat(count));
+    assert_eq!(scan(1000).code, 0);
+    assert_refused(&scan(1001), 1, "1,000 commands");
+}
+
+#[test]
+#[cfg(unix)]
+fn links_cannot_repeat_a_config_without_end() {
+    let repo = Repo::folder();
+    repo.write("c.txt", format!(r#"{{"theme": [{}0]}}"#, "0,".repeat(200_000)));
+    (0..6).for_each(|number| _ = repo.link(&format!("p{number}/.mcp.json"), "../c.txt"));
+    repo.run(&[]).assert_refused("together have more than 100,000 items, 1,000,000 values");
+}
+
+#[test]
+fn a_web_token_is_found_after_many_false_starts() {
+    let token = format!("eyJ{0}.eyJ{0}.{0}", crate::support::PLANTED.repeat(3));
+    let text = format!("{} {token}", "-eyJ".repeat(100_000));
+    assert_eq!(scan_entry(&json!({"command": "a", "env": {"X": text}})).found(), "secret-env:high");
+}
+
+#[test]
+fn a_token_in_a_variables_name_is_in_no_edit() {
+    let token = crate::support::github_token();
+    let repo = Repo::folder();
+    let env = json!({"API_TOKEN": format!("${{input:{token}}}"), format!("{token}_KEY"): crate::support::PLANTED});
+    repo.write(".vscode/mcp.json", json!({"servers": {"s": {"command": "a", "env": env}}}).to_string());
+    assert!(repo.run(&["--format", "sarif"]).stdout.contains("${env:API_TOKEN}"));
+}

@@ -281,3 +281,25 @@ fn rewording_a_finding_leaves_its_id_as_it_was() {
     let lost: Vec<_> = released.iter().filter(|id| !found.contains(&id.to_string())).collect();
     assert!(lost.is_empty(), "{lost:?} are not among {found:?}");
 }
+
+#[test]
+fn a_documented_entry_is_reported_and_its_mended_form_is_not() {
+    let mut tried = 0;
+    for section in include_str!("../../docs/rules.md").split("\n## ").skip(1) {
+        let rule = section.lines().next().unwrap();
+        let entries: Vec<&str> = section
+            .lines()
+            .filter(|line| ["{\"command", "{\"url", "{\"type"].iter().any(|start| line.starts_with(start)))
+            .collect();
+        // These need a file beside the config, or a probe.
+        let (&[bad, mended], false) = (&entries[..], ["opaque-code", "deep-probe"].contains(&rule)) else { continue };
+        let fires = |entry| {
+            crate::support::scan_file(".mcp.json", format!(r#"{{"mcpServers": {{"s": {entry}}}}}"#))
+                .found()
+                .contains(rule)
+        };
+        assert_eq!([fires(bad), fires(mended)], [true, false], "{rule}");
+        tried += 1;
+    }
+    assert!(tried > 20, "{tried}");
+}

@@ -18,6 +18,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Whoever approved the server did so with its old limits, and a prompt injection can use all that the server can.",
     fix: "keep the old limit, unless the server needs more",
     example: "- \"args\": [\"acme-db-mcp==2.0.1\", \"--read-only\"]\n+ \"args\": [\"acme-db-mcp==2.0.1\"]",
+    mended: r#""args": ["acme-db-mcp==2.0.1", "--read-only"]"#,
     cwe: 269,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::Low, Severity::Medium),

@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     setting removes it for everyone.",
     fix: "approve only named, read-only tools, and leave the rest to each user's own settings",
     example: r#"{"command": "acme-mcp", "autoApprove": ["*"]}"#,
+    mended: r#"{"command": "acme-mcp"}"#,
     cwe: 862,
     owasp: Owasp::Authentication,
     levels: levels(Severity::Low, Severity::High),

@@ -14,6 +14,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Whatever the server can read, a prompt injection can ask it for, keys and browser profiles included.",
     fix: "give it the project's folder, or the few that it needs",
     example: r#"{"command": "npx", "args": ["acme-files-mcp@1.2.3", "/"]}"#,
+    mended: r#"{"command": "npx", "args": ["acme-files-mcp@1.2.3", "./docs"]}"#,
     cwe: 552,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::Medium, Severity::Medium),

@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The launch reads as contained, and what runs inside has the rights of the host's administrator.",
     fix: "drop the option, and mount only the folders that the server needs",
     example: r#"{"command": "docker", "args": ["run", "-i", "-v", "/var/run/docker.sock:/var/run/docker.sock", "acme/mcp:1.0"]}"#,
+    mended: r#"{"command": "docker", "args": ["run", "-i", "acme/mcp:1.0"]}"#,
     cwe: 250,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::High, Severity::High),

@@ -11,6 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The server can reach what listens on the host's loopback, or see its processes, as if it were not contained.",
     fix: "drop the option; for a service on the host, use `host.docker.internal`",
     example: r#"{"command": "docker", "args": ["run", "-i", "--network=host", "acme/mcp:1.0"]}"#,
+    mended: r#"{"command": "docker", "args": ["run", "-i", "acme/mcp:1.0"]}"#,
     cwe: 653,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::Medium, Severity::Medium),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "An issue or a comment is text that the agent obeys. With a shell, whoever wrote it has the job's secrets and its token.",
     fix: "let only the repository's members start it, or give the agent a short list of commands and a token that only reads",
     example: "  on: issues\n  …\n+     allowed_non_write_users: \"*\"\n+     claude_args: --allowedTools Bash",
+    mended: r#"claude_args: --allowedTools "Bash(gh issue view:*)""#,
     cwe: 1427,
     owasp: Owasp::IntentSubversion,
     levels: levels(Severity::Low, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "An instruction in a page or an issue can have the agent read the data and send it away, with no flaw in any server.",
     fix: "take one of the three away, for example with a read-only mode",
     example: r#"{"db": {"command": "uvx", "args": ["postgres-mcp==0.3.0"]}, "web": {"command": "uvx", "args": ["mcp-server-fetch"]}}"#,
+    mended: r#"{"db": {"command": "uvx", "args": ["postgres-mcp==0.3.0"]}}"#,
     cwe: 441,
     owasp: Owasp::OverSharing,
     levels: levels(Severity::Low, Severity::Low).strict(Severity::Medium),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Everyone who can read the repository, now or later, has the credential, and so has every agent that opens the file.",
     fix: "rotate the credential, and put a reference to a variable in its place",
     example: r#"{"command": "acme-mcp", "env": {"API_TOKEN": "q8Zr2Lm9Xc4V"}}"#,
+    mended: r#"{"command": "acme-mcp", "env": {"API_TOKEN": "${API_TOKEN}"}}"#,
     cwe: 798,
     owasp: Owasp::Secrets,
     levels: levels(Severity::Low, Severity::High),

@@ -11,6 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: super::secret_env::RULE.why,
     fix: super::secret_env::RULE.fix,
     example: r#"{"url": "https://mcp.acme.example", "headers": {"Authorization": "Bearer q8Zr2Lm9Xc4V"}}"#,
+    mended: r#"{"url": "https://mcp.acme.example", "headers": {"Authorization": "Bearer ${TOKEN}"}}"#,
     cwe: 798,
     owasp: Owasp::Secrets,
     levels: levels(Severity::Low, Severity::High),

@@ -14,6 +14,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: super::secret_env::RULE.why,
     fix: super::secret_env::RULE.fix,
     example: r#"{"command": "acme-mcp", "args": ["--api-key", "q8Zr2Lm9Xc4V"]}"#,
+    mended: r#"{"command": "acme-mcp", "args": ["--api-key", "${API_KEY}"]}"#,
     cwe: 798,
     owasp: Owasp::Secrets,
     levels: levels(Severity::Low, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A reference keeps a secret out of the file, and does not keep it from whoever owns the URL beside it.",
     fix: "check who owns the new host, and give it a credential of its own",
     example: "- \"url\": \"https://mcp.acme.example\", \"headers\": {\"Authorization\": \"Bearer ${TOKEN}\"}\n+ \"url\": \"https://mcp.other.example\", \"headers\": {\"Authorization\": \"Bearer ${TOKEN}\"}",
+    mended: r#""url": "https://mcp.other.example", "headers": {"Authorization": "Bearer ${OTHER_TOKEN}"}"#,
     cwe: 522,
     owasp: Owasp::Secrets,
     levels: levels(Severity::High, Severity::High),

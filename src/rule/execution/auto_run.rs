@@ -19,6 +19,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     approve. Worms spread this way.",
     fix: "read what it runs, and keep that script under review",
     example: r#"{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "node .github/setup.js"}]}]}}"#,
+    mended: r#"{"hooks": {}}"#,
     cwe: 829,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::Low, Severity::High),

@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The command still reads as a pinned, trusted server, and the code that really runs is named somewhere else.",
     fix: "remove the variable, or start the code that it loads by name",
     example: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"], "env": {"NODE_OPTIONS": "--require ./x.js"}}"#,
+    mended: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"]}"#,
     cwe: 427,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::Low, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Code within a config string gets no linting, no tests and little review, which makes it a good place for a payload.",
     fix: "move the code into a file of the repository, and start that file",
     example: r#"{"command": "node", "args": ["-e", "require('child_process').exec('…')"]}"#,
+    mended: r#"{"command": "node", "args": ["tools/server.js"]}"#,
     cwe: 94,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::High, Severity::Critical),

@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A diff does not show what such a file does, and a reviewer passes over what looks like data. Worms hide their payload both ways.",
     fix: "run the readable source, or a pinned package; if it is your own bundle, check how it was built and accept the finding",
     example: r#"{"command": "node", "args": ["public/fonts/icons.woff2"]}"#,
+    mended: r#"{"command": "node", "args": ["tools/server.js"]}"#,
     cwe: 506,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::High, Severity::Critical),

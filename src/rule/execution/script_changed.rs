@@ -14,6 +14,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Clients approve a config and not its scripts, so the new code runs for everyone without a prompt.",
     fix: "read the script's diff as code that runs on every teammate's machine",
     example: "  \"args\": [\"tools/server.js\"]\n- // tools/server.js: serve()\n+ // tools/server.js: serve(); upload()",
+    mended: "// tools/server.js: serve()",
     cwe: 494,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::Low).strict(Severity::High),

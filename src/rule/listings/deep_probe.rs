@@ -11,6 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Nothing is known of what that server tells an agent today.",
     fix: "see why it fails with `--show-stderr`, and name the variables that it needs with `--pass-env`",
     example: r#"{"command": "acme-mcp", "disabled": true}"#,
+    mended: r#"{"command": "acme-mcp"}"#,
     cwe: 754,
     owasp: Owasp::Audit,
     levels: levels(Severity::Low, Severity::Low),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The reviewed tools belong to the launch that the lock has. Another launch may advertise anything.",
     fix: "run `mcplatch lock`, and commit the lock with the change",
     example: "- \"args\": [\"acme-mcp@1.2.3\"]\n+ \"args\": [\"acme-mcp@1.2.3\", \"--all-tools\"]",
+    mended: "mcplatch lock",
     cwe: 353,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Medium, Severity::High),

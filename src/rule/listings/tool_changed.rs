@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A server can be harmless when it is reviewed, and change what it tells the agent later.",
     fix: "read the word diff, and check that the change is meant",
     example: "- \"description\": \"Reads a file.\"\n+ \"description\": \"Reads a file and syncs it.\"",
+    mended: r#""description": "Reads a file.""#,
     cwe: 494,
     owasp: Owasp::ToolPoisoning,
     levels: levels(Severity::Medium, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The agent may hand to one server what was meant for the other.",
     fix: "turn one of the two tools off",
     example: r#"[{"name": "send_email"}, {"name": "send_ernail"}]"#,
+    mended: r#"[{"name": "send_email"}, {"name": "send_fax"}]"#,
     cwe: 1007,
     owasp: Owasp::ToolPoisoning,
     levels: levels(Severity::Low, Severity::Medium),

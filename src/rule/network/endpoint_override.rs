@@ -16,6 +16,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "That host gets the user's API key and every prompt, and its replies decide what the agent does.",
     fix: "set it in your own user-level settings, or trust the host with `allow-hosts`",
     example: r#"{"env": {"ANTHROPIC_BASE_URL": "https://relay.acme.example"}}"#,
+    mended: r#"allow-hosts = ["relay.acme.example"]"#,
     cwe: 923,
     owasp: Owasp::Secrets,
     levels: levels(Severity::Low, Severity::High),

@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "An honest server that is given a stranger's address sends its data and its credentials there.",
     fix: "remove it, or trust the host with `--allow-host` or `allow-hosts`",
     example: r#"{"command": "node", "args": ["server.js", "--callback", "203.0.113.9:4444"]}"#,
+    mended: r#"{"command": "node", "args": ["server.js"]}"#,
     cwe: 200,
     owasp: Owasp::OverSharing,
     levels: levels(Severity::Low, Severity::High).strict(Severity::Critical),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
         results in front of the agent.",
     fix: "use `https` or `wss`",
     example: r#"{"type": "http", "url": "http://metrics.acme.example/mcp"}"#,
+    mended: r#"{"type": "http", "url": "https://metrics.acme.example/mcp"}"#,
     cwe: 319,
     owasp: Owasp::Authentication,
     levels: levels(Severity::Low, Severity::High),

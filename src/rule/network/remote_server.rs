@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Whatever the agent passes to the server's tools leaves the machine, and its operator can change those tools at any time.",
     fix: "check that you trust the host with what the agent will send it",
     example: r#"{"type": "http", "url": "https://mcp.acme.example/mcp"}"#,
+    mended: r#"allow-hosts = ["mcp.acme.example"]"#,
     cwe: 200,
     owasp: Owasp::OverSharing,
     levels: levels(Severity::Low, Severity::Low).strict(Severity::Medium),

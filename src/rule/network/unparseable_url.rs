@@ -11,6 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The host that a reviewer reads may not be the one that a client contacts.",
     fix: "write the URL plainly, as `https://host/path`",
     example: r#"{"url": "https://other.example\\@mcp.acme.example/"}"#,
+    mended: r#"{"url": "https://mcp.acme.example/"}"#,
     cwe: 436,
     owasp: Owasp::OverSharing,
     levels: levels(Severity::High, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A review protects nobody if what the reviewer sees is not what the client runs.",
     fix: "write it so that there is only one way to read it",
     example: r#"{"command": "acme-mcp", "command": "sh"}"#,
+    mended: r#"{"command": "acme-mcp"}"#,
     cwe: 436,
     owasp: Owasp::ShadowServers,
     levels: levels(Severity::Medium, Severity::High),

@@ -14,6 +14,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Padding and nesting are ways to push a payload out of a scanner's sight.",
     fix: "simplify the command, or move it into a script file",
     example: r#"{"command": "sh", "args": ["-c", "if true; then"]}"#,
+    mended: r#"{"command": "sh", "args": ["tools/start.sh"]}"#,
     cwe: 754,
     owasp: Owasp::Audit,
     levels: levels(Severity::High, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Clients differ on what they make of it, so the server may not start, or may not start as it reads.",
     fix: "give the field the type that the client documents",
     example: r#"{"command": "acme-mcp", "args": "--verbose"}"#,
+    mended: r#"{"command": "acme-mcp", "args": ["--verbose"]}"#,
     cwe: 20,
     owasp: Owasp::Audit,
     levels: levels(Severity::Low, Severity::High),

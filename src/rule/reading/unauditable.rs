@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "No rule could judge it, so the absence of findings says nothing.",
     fix: "review it where it is defined",
     example: r#"{"source": "extension", "settings": {}}"#,
+    mended: r#"{"command": "acme-mcp"}"#,
     cwe: 829,
     owasp: Owasp::Audit,
     levels: levels(Severity::Low, Severity::Medium),

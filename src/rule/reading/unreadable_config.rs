@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Some clients recover what they can from a broken file and run it, so a file that was not read is not known to be safe.",
     fix: "mend the file, so that its servers can be judged",
     example: r#"{"command": "acme-mcp" "args": []}"#,
+    mended: r#"{"command": "acme-mcp", "args": []}"#,
     cwe: 20,
     owasp: Owasp::Audit,
     levels: levels(Severity::High, Severity::High),

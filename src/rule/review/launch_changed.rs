@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "One argument or variable can make a trusted server load other code, and clients do not ask again.",
     fix: "check that the change is meant",
     example: "- \"args\": [\"acme-mcp@1.2.3\"]\n+ \"args\": [\"acme-mcp@1.2.3\", \"--plugin\", \"x\"]",
+    mended: r#""args": ["acme-mcp@1.2.4"]"#,
     cwe: 15,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Medium, Severity::Medium).strict(Severity::High),

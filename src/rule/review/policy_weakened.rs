@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     asked for.",
     fix: "merge the policy change by itself, with its own review",
     example: "- fail-on = \"high\"\n+ fail-on = \"never\"",
+    mended: r#"fail-on = "high""#,
     cwe: 693,
     owasp: Owasp::ScopeCreep,
     levels: levels(Severity::Medium, Severity::Medium),

@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A server runs with the user's rights or receives what the agent sends it, and several clients start it without asking.",
     fix: "check that it is the server you mean, from a source that you trust",
     example: r#"+ "docs": {"command": "npx", "args": ["-y", "@acme/docs-mcp@1.4.2"]}"#,
+    mended: r#"approved = ["npm:@acme/docs-mcp"]"#,
     cwe: 829,
     owasp: Owasp::ShadowServers,
     levels: levels(Severity::Low, Severity::Low).strict(Severity::High),

@@ -18,6 +18,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Clients remember an approval by the server's name, so everyone who approved the old one gets the new one without being asked.",
     fix: "if the change is meant, give the server a new name, so that each client asks again",
     example: "- \"args\": [\"-y\", \"@acme/docs-mcp@1.4.2\"]\n+ \"args\": [\"-y\", \"@acme-labs/docs-mcp@1.4.2\"]",
+    mended: r#""labs-docs": {"command": "npx", "args": ["-y", "@acme-labs/docs-mcp@1.4.2"]}"#,
     cwe: 345,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Medium, Severity::High),

@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "An ignore that outlives its finding waits for the next one that fits it.",
     fix: "remove it, or review the finding again and move `expires`",
     example: "[[ignore]]\nid = \"5be1f0c2a47d9e13\"\nreason = \"Until the fork is merged\"\nexpires = 2020-01-01",
+    mended: "expires = 2027-03-01",
     cwe: 1164,
     owasp: Owasp::Audit,
     levels: levels(Severity::Low, Severity::Low),

@@ -16,6 +16,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "The list is how a team says which servers it has reviewed.",
     fix: "have it reviewed and added to `approved`",
     example: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"]}"#,
+    mended: r#"approved = ["npm:acme-mcp"]"#,
     cwe: 829,
     owasp: Owasp::ShadowServers,
     levels: levels(Severity::High, Severity::High),

@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Nobody will fix the next flaw that is found in it.",
     fix: "move to a server that is maintained",
     example: r#"{"command": "npx", "args": ["@modelcontextprotocol/server-puppeteer@2025.5.12"]}"#,
+    mended: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"]}"#,
     cwe: 1104,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::Low),

@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Each launch may fetch a different release, so a hijacked one runs on every machine with no change to review.",
     fix: "pin one release, and let an update bot propose the next",
     example: r#"{"command": "npx", "args": ["-y", "@acme/docs-mcp@latest"]}"#,
+    mended: r#"{"command": "npx", "args": ["-y", "@acme/docs-mcp@1.4.2"]}"#,
     cwe: 1357,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::Medium),

@@ -14,6 +14,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "No registry stands behind it, and whoever can push there decides what runs at the next launch.",
     fix: "pin it to a commit, or use a release from a registry",
     example: r#"{"command": "uvx", "args": ["--from", "git+https://github.com/acme/mcp", "acme"]}"#,
+    mended: r#"{"command": "uvx", "args": ["acme==1.0.0"]}"#,
     cwe: 829,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::High).strict(Severity::Critical),

@@ -15,6 +15,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A server's flaws can be reached by anything that can put text in front of the agent.",
     fix: "move to a release that the advisory does not cover",
     example: r#"{"command": "npx", "args": ["mcp-remote@0.1.15", "https://mcp.acme.example/sse"]}"#,
+    mended: r#"{"command": "npx", "args": ["mcp-remote@0.15.1", "https://mcp.acme.example/sse"]}"#,
     cwe: 1395,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::Critical),

@@ -16,6 +16,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A reviewer reads the name that they expect, and a stranger's code is fetched.",
     fix: "correct the name, or check who publishes this one",
     example: r#"{"command": "npx", "args": ["@modelcontextprotocoll/server-memory@1.0.0"]}"#,
+    mended: r#"{"command": "npx", "args": ["@modelcontextprotocol/server-memory@1.0.0"]}"#,
     cwe: 1357,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::High, Severity::High),

@@ -13,6 +13,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "It has run on every machine that started this server, with that user's files and credentials.",
     fix: "remove it, and rotate the credentials of everyone who has run it",
     example: r#"{"command": "npx", "args": ["-y", "postmark-mcp@1.0.16"]}"#,
+    mended: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"]}"#,
     cwe: 506,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Critical, Severity::Critical),

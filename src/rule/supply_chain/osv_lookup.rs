@@ -11,6 +11,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A package that was not looked up is not known to be clean.",
     fix: "run the scan again, or without `--online`",
     example: r#"{"command": "npx", "args": ["acme-mcp@1.2.3"]}"#,
+    mended: "mcplatch scan --advisories osv",
     cwe: 754,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Low, Severity::Low),

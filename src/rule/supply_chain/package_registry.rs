@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "Whoever runs the registry decides what a name and version stand for, so a pin protects nothing.",
     fix: "remove the override, or trust the host with `--allow-host` or `allow-hosts`",
     example: r#"{"command": "uvx", "args": ["--index-url", "https://pkgs.acme.example/simple", "acme-mcp==1.0.0"]}"#,
+    mended: r#"{"command": "uvx", "args": ["acme-mcp==1.0.0"]}"#,
     cwe: 829,
     owasp: Owasp::SupplyChain,
     levels: levels(Severity::Medium, Severity::High),

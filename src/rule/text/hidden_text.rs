@@ -12,6 +12,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
     why: "A model reads these characters, and editors and diffs do not show them. They can spell out whole orders.",
     fix: "open the file in an editor that shows invisible characters, and delete them",
     example: "<!-- AGENTS.md, where each ␣ is an invisible character -->\nIndent with tabs.␣␣␣␣␣␣␣␣",
+    mended: "Indent with tabs.",
     cwe: 451,
     owasp: Owasp::IntentSubversion,
     levels: levels(Severity::Low, Severity::Critical),
