@@ -5,8 +5,10 @@ FROM ${BUILDER} AS build
 # GitLab runs a job's script with the image's own sh and grep.
 RUN test -x /bin/busybox || (apt-get update && apt-get install -y --no-install-recommends busybox-static)
 WORKDIR /build
-# With an explicit target, the flag applies to the binary and not to build scripts.
-ENV RUSTFLAGS="-C target-feature=+crt-static"
+# With an explicit target, the flags apply to the binary and not to build scripts.
+# On x86-64, where Rust links with LLD, folding equal functions and packing the relocations keeps the image small.
+ENV CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-static" \
+    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-static -C link-arg=-Wl,--icf=all,-z,pack-relative-relocs"
 
 # The dependencies get a layer of their own, which outlasts a change to the source.
 COPY Cargo.toml Cargo.lock ./
@@ -49,7 +51,7 @@ ENTRYPOINT ["/usr/local/bin/mcplatch"]
 # The last stage is the default: the build that has no code to start a process.
 FROM scratch AS static
 LABEL org.opencontainers.image.title="mcplatch" \
-      org.opencontainers.image.description="A security gate for the MCP servers that a repository hands to AI agents" \
+      org.opencontainers.image.description="A security gate for what a repository hands to AI agents" \
       org.opencontainers.image.licenses="MIT OR Apache-2.0"
 COPY --from=build /out/ /
 COPY LICENSE-MIT LICENSE-APACHE /usr/share/doc/mcplatch/

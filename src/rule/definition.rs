@@ -57,17 +57,8 @@ impl std::fmt::Debug for Rule {
 impl Rule {
     /// All of its text, as Markdown.
     pub(crate) fn explanation(&self) -> String {
-        let Self { title, reports, why, cwe, owasp, .. } = self;
-        format!(
-            "{title} (CWE-{cwe}, OWASP {}).\n\n{reports}\n\n**Why it matters:** {why}\n\n{}",
-            owasp.id(),
-            self.bad_and_mended()
-        )
-    }
-
-    /// The example, what to do about it, and the result, as Markdown.
-    pub(super) fn bad_and_mended(&self) -> String {
-        let fenced = |text: &str| {
+                let Self { title, reports, why, fix, cwe, owasp, .. } = self;
+let fenced = |text: &str| {
             let language = match text {
                 _ if text.lines().any(|line| line.starts_with('+')) => "diff",
                 _ if text.starts_with("[[") || text.contains(" = ") => "toml",
@@ -77,7 +68,8 @@ impl Rule {
             };
             format!("```{language}\n{text}\n```\n")
         };
-        format!("{}\n**Fix:** {}.\n\n{}", fenced(self.example), self.fix, fenced(self.mended))
+        let (example, mended, category) = (fenced(self.example), fenced(self.mended), owasp.id());
+        format!("{title} (CWE-{cwe}, OWASP {category}).\n\n{reports}\n\n{example}\n**Why it matters:** {why}\n\n**What to do:** {fix}.\n\n{mended}")
     }
 
     pub(super) fn known(&self) -> KnownRule {

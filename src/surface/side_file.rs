@@ -2,6 +2,7 @@
 //!
 //! Each becomes a config with one item, whose variables go through the same rules as a server's own.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashSet};
 
 use super::config::{unread, without_items};
@@ -56,9 +57,10 @@ pub(super) fn read(tree: Tree<'_>, configs: &[Config], scope: &Scope) -> Result<
             wanted.insert(path, Wanted { role, project: &config.project, is_always_scanned });
         }
     }
-    let packages = configs.iter().flat_map(|config| &config.items).flat_map(|item| item.facts.packages());
-    let scopes: HashSet<&str> =
-        packages.filter_map(|(_, package)| Some(package.name.strip_prefix('@')?.split_once('/')?.0)).collect();
+    let scopes = LazyCell::new(|| {
+        let packages = configs.iter().flat_map(|config| &config.items).flat_map(|item| item.facts.packages());
+        HashSet::from_iter(packages.filter_map(|(_, package)| Some(package.name.strip_prefix('@')?.split_once('/')?.0)))
+    });
     let mut found = Vec::new();
     for (path, Wanted { role, project, is_always_scanned }) in wanted {
         let is_config = configs.binary_search_by(|config| config.file.path.cmp(&path)).is_ok();
@@ -110,7 +112,7 @@ fn limit_passed(role: Role, text: &str) -> Option<Message> {
     }
 }
 
-fn side_files_of<'a>(config: &'a Config) -> Vec<(String, Role)> {
+fn side_files_of(config: &Config) -> Vec<(String, Role)> {
     let mut found = BTreeMap::new();
     if let Some(client) = config.client.filter(|client| matches!(client.spec().fills_from, FillsFrom::DotEnv { .. })) {
         let has_settings = config.items.iter().all(|item| !item.kind.is_prompt());
@@ -118,29 +120,26 @@ fn side_files_of<'a>(config: &'a Config) -> Vec<(String, Role)> {
     }
     let runs_here =
         |item: &&Item| item.is_server() || matches!(item.kind, ItemKind::Hook(trigger) if !trigger.is_throwaway());
-    let of_item = |item: &'a Item| {
+    let of_item = |item: &Item| {
         let words = item.facts.commands().flat_map(|launch| flatten_all(&launch.words));
         let programs: Vec<String> =
             words.filter(|word| !word.text.starts_with('-')).map(|word| path::program_name(&word.text)).collect();
         let runners =
             RUNNER_FILES.iter().filter(|runner| programs.iter().any(|program| listed(runner.programs, program)));
-        (item, Vec::from_iter(runners), working_folders(item, &config.project))
-    };
-    let (each, mut searched) =
-        (parallel::map(Vec::from_iter(config.items.iter().filter(runs_here)), of_item), HashSet::new());
-    for (item, runners, folders) in &each {
+        let folders = working_folders(item, &config.project);
+        let of_runner = |runner: &'static RunnerFile| {
+            folders
+                .iter()
+                .flat_map(|folder| path::ancestors(folder))
+                .map(move |folder| (path::join(folder, runner.name), Role::Runner(runner)))
+        };
         let named = item.fields_in(Slot::EnvFile).flat_map(|field| field.value.scalars());
-        found.extend(
-            named.filter_map(|file| Some((in_project(&file.text, &config.project, &config.project)?, Role::EnvFile))),
-        );
-        for runner in runners {
-            for folder in folders.iter().filter(|folder| searched.insert((runner.name, *folder))) {
-                found.extend(
-                    path::ancestors(folder).map(|folder| (path::join(folder, runner.name), Role::Runner(runner))),
-                );
-            }
-        }
-    }
+        let named =
+            named.filter_map(|file| Some((in_project(&file.text, &config.project, &config.project)?, Role::EnvFile)));
+        Vec::from_iter(named.chain(runners.flat_map(of_runner)))
+    };
+    let each = parallel::map(Vec::from_iter(config.items.iter().filter(runs_here)), of_item);
+    found.extend(each.into_iter().flatten());
     found.into_iter().collect()
 }
 

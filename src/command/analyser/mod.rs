@@ -263,6 +263,8 @@ impl<'a> Analyser<'a> {
 
     pub(super) fn step(&mut self, program: &Safe, word: &Word, action: Action) {
         self.note_step(word, &action);
+        // Most launches have one step, and a step is large.
+        self.steps.reserve_exact(usize::from(self.steps.is_empty()));
         self.steps.push(Step { program: program.clone(), word: word.clone(), action });
     }
 

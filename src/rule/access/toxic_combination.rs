@@ -8,7 +8,7 @@ use crate::rule::prelude::*;
 pub(in crate::rule) static RULE: Rule = Rule {
     id: "toxic-combination",
     title: "One agent can read private data, be told what to do, and send it out",
-    reports: "Low: one client's servers together have the [capabilities](inventory.md#capabilities) `private-data`, `untrusted-input` \
+    reports: "Low: one client's servers together have the capabilities `private-data`, `untrusted-input` \
     and `sends-out`. Strict: medium.",
     why: "An instruction in a page or an issue can have the agent read the data and send it away, with no flaw in any server.",
     fix: "take one of the three away, for example with a read-only mode",

@@ -60,14 +60,18 @@ impl Entry {
     pub(super) fn take_entry(&mut self, entry: Node) {
         self.note_duplicates(&entry);
         self.take_object(&entry, "", &Copies::default());
+        self.entries.reserve_exact(usize::from(self.entries.is_empty()));
         self.entries.push(entry);
     }
 
     pub(super) fn note_duplicates(&mut self, entry: &Node) {
         entry.visit(&mut |node| {
-            if node.members().len() > 1 {
-                let mut seen = HashSet::with_capacity(node.members().len());
-                let repeated = node.members().iter().filter(|member| !seen.insert(&*member.key.text));
+            let members = node.members();
+            // In the usual object of a few keys, comparing each with each is quicker than hashing them.
+            let has_twin = |at: usize| members[..at].iter().any(|earlier| earlier.key.text == members[at].key.text);
+            if members.len() > 8 || (1..members.len()).any(has_twin) {
+                let mut seen = HashSet::with_capacity(members.len());
+                let repeated = members.iter().filter(|member| !seen.insert(&*member.key.text));
                 self.flaws.extend(
                     repeated
                         .map(|member| FlawKind::DuplicateKey { key: mask_key(&member.key.text) }.at(member.key.span)),
