@@ -22,13 +22,16 @@ pub(crate) enum Wrapping {
 const PROGRAM: &str = "mcplatch";
 const UNSAFE: &str = "the way it is written does not allow a safe edit";
 
+/// A server, and why it stays as it is if it does.
+type Outcome<'a> = (&'a Item, Result<(), Message>);
+
 /// What becomes of each of `servers` that is not yet as it should be, and the file's new text.
 pub(crate) fn rewrap<'a>(
     inventory: &Inventory,
     config: &Config,
     servers: impl Iterator<Item = &'a Item>,
     wrapping: Wrapping,
-) -> (Vec<(&'a Item, Result<(), Message>)>, Option<Rewrite>) {
+) -> (Vec<Outcome<'a>>, Option<Rewrite>) {
     let is_due = |server: &&Item| server.facts.proxy_words.is_empty() != (wrapping == Wrapping::Off);
     let (mut outcomes, mut splices) = (Vec::new(), Vec::new());
     for server in servers.filter(is_due) {

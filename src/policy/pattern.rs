@@ -49,7 +49,8 @@ impl Pattern {
     }
 
     pub(crate) fn matches(&self, name: &str) -> bool {
-        self.matcher().is_some_and(|matcher| matcher.is_match(name))
+        // An entry such as `script:${workspaceFolder}/a.js` names itself, although a glob takes its braces for a choice.
+        name == self.as_str() || self.matcher().is_some_and(|matcher| matcher.is_match(name))
     }
 
     /// A pattern that fits a folder covers all within it.

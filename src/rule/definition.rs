@@ -57,8 +57,8 @@ impl std::fmt::Debug for Rule {
 impl Rule {
     /// All of its text, as Markdown.
     pub(crate) fn explanation(&self) -> String {
-                let Self { title, reports, why, fix, cwe, owasp, .. } = self;
-let fenced = |text: &str| {
+        let Self { title, reports, why, fix, cwe, owasp, .. } = self;
+        let fenced = |text: &str| {
             let language = match text {
                 _ if text.lines().any(|line| line.starts_with('+')) => "diff",
                 _ if text.starts_with("[[") || text.contains(" = ") => "toml",
@@ -69,7 +69,9 @@ let fenced = |text: &str| {
             format!("```{language}\n{text}\n```\n")
         };
         let (example, mended, category) = (fenced(self.example), fenced(self.mended), owasp.id());
-        format!("{title} (CWE-{cwe}, OWASP {category}).\n\n{reports}\n\n{example}\n**Why it matters:** {why}\n\n**What to do:** {fix}.\n\n{mended}")
+        format!(
+            "{title} (CWE-{cwe}, OWASP {category}).\n\n{reports}\n\n{example}\n**Why it matters:** {why}\n\n**What to do:** {fix}.\n\n{mended}"
+        )
     }
 
     pub(super) fn known(&self) -> KnownRule {

@@ -96,7 +96,7 @@ impl Parsed {
         self.config.flaws.push(flaw.at(Span::at(0)));
     }
 
-    fn add_unreadable(&mut self, ParseError { span, cause }: ParseError, is_named: bool) {
+    fn add_unreadable(&mut self, ParseError { span, cause, .. }: ParseError, is_named: bool) {
         let content = Digest::of_content(self.config.file.text.as_bytes());
         let flaw = if is_named { FlawKind::Unreadable { cause, content } } else { FlawKind::GuessUnreadable { cause } };
         self.config.flaws.push(flaw.at(span));

@@ -16,7 +16,7 @@ use crate::base::text::{Digest, Message, Spanned, listed, path};
 use crate::clients::{ClientId, FillsFrom, RUNNER_FILES, RunnerFile};
 use crate::command::{flatten_all, is_launcher};
 use crate::model::{Config, FlawKind, Item, ItemKind, SettingKind, Slot, is_public_registry};
-use crate::source::document::{self, Member, Node, ParseError, Value};
+use crate::source::document::{self, Member, Node, Value};
 use crate::source::snapshot::ReadError;
 
 /// Gemini CLI heeds these in the root's `.env` even where the repository has no file for it.
@@ -106,7 +106,7 @@ pub(super) fn read(tree: Tree<'_>, configs: &[Config], scope: &Scope) -> Result<
 fn limit_passed(role: Role, text: &str) -> Option<Message> {
     match role {
         Role::Runner(RunnerFile { syntax: Some(syntax), .. }) => {
-            document::parse_config(*syntax, text).err().filter(ParseError::is_over_limit).map(|error| error.cause)
+            document::parse_config(*syntax, text).err().filter(|error| error.is_over_limit).map(|error| error.cause)
         }
         _ => plain::is_too_long(text).then(|| plain::TOO_LONG.into()),
     }

@@ -141,12 +141,10 @@ fn assert_scans_without_a_base(repo: &Repo) {
 #[test]
 fn what_libgit2_cannot_open_is_scanned_without_a_base() {
     let files = [(".mcp.json", &*config(&piped())), ("other/file", "")];
-    for command in [&["update-index", "--split-index"][..]] {
-        let repo = Repo::new();
-        repo.commit(&files);
-        repo.git(command);
-        assert_scans_without_a_base(&repo);
-    }
+    let repo = Repo::new();
+    repo.commit(&files);
+    repo.git(&["update-index", "--split-index"]);
+    assert_scans_without_a_base(&repo);
     let repo = Repo::folder();
     repo.git(&["init", "-q", "-b", "main", "--object-format=sha256"]);
     repo.commit(&files);

@@ -94,13 +94,14 @@ fn uses_are_grouped_by_what_they_run_and_the_json_fits_its_schema() {
 #[test]
 fn the_ids_of_servers_and_plugins_make_an_approved_list() {
     let home = organisation();
+    commit_in(&home, "plain", &[(".vscode/mcp.json", &config(&argv("node ${workspaceFolder}/s.js")))]);
     let unapproved = |list: &[&str]| {
         let scan = inventory(home.write("org.toml", format!("approved = {list:?}")), &["org", "--policy", "org.toml"]);
         scan.report.to_string().matches("unapproved-server").count()
     };
     let ids = inventory(&home, &["org"]).list("components", &["kind", "id"]);
     let list = Vec::from_iter(ids.iter().filter_map(|id| id.strip_prefix("server:").or(id.strip_prefix("plugin:"))));
-    assert_eq!([unapproved(&list), unapproved(&[])], [0, 10]);
+    assert_eq!([unapproved(&list), unapproved(&[])], [0, 11]);
 }
 
 #[test]

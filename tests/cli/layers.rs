@@ -126,6 +126,7 @@ fn servers_are_read_from_package_managers_manifests() {
     let apm =
         "name: demo\ndependencies:\n  mcp:\n    - io.acme/listed\n    - {name: own, command: npx, args: [a@1.0.0]}\n";
     assert_eq!(scan_file("pkg/apm.yml", apm).servers(), ["own"]);
+    assert_eq!(scan_file("apm.yml", "dependencies:\n\tmcp: []").found(), "invalid-config:low");
     assert_eq!(scan_file("agents.toml", "[[mcp]]\nname = 'own'\ncommand = 'demo'\n").servers(), ["own"]);
 }
 

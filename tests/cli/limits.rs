@@ -118,9 +118,11 @@ fn a_file_of_lines_may_have_50_000() {
 #[test]
 fn padding_does_not_hide_a_file_that_steers_a_runner() {
     let deep = format!("x: {}{}", "[".repeat(300), "]".repeat(300));
-    for (runner, path, text, cause) in
-        [("npx", ".npmrc", "\n".repeat(50_001), "50,000 lines"), ("yarn dlx", ".yarnrc.yml", deep, "256 levels")]
-    {
+    for (runner, path, text, cause) in [
+        ("npx", ".npmrc", "\n".repeat(50_001), "50,000 lines"),
+        ("yarn dlx", ".yarnrc.yml", deep.clone(), "256 levels"),
+        ("uvx", "uv.toml", deep.replace(':', " ="), "recurs"),
+    ] {
         let entry = crate::support::argv(&format!("{runner} acme@1.0.0"));
         assert_refused(
             &Repo::folder().write(".mcp.json", crate::support::config(&entry)).write(path, text).scan(&[]),

@@ -10,7 +10,7 @@ use super::baseline::Baseline;
 use super::listings::{Listings, Page};
 use super::name::Identity;
 use super::recorder::{Event, Flag, Recorder};
-use super::unreadable::{self, Looks};
+use super::unreadable::{self, LooksLike};
 use super::webhook::Sender;
 use crate::base::text::{Message, message, replace_ranges};
 use crate::detect::read_result;
@@ -129,7 +129,7 @@ impl Guard {
             state.recorder.record(&Event { direction: "unparseable", alarms: &alarms, ..Event::default() });
             let ids = unreadable::ids(bytes);
             let id =
-                ids.first().filter(|_| unreadable::looks(bytes) == Looks::LikeRequest).map_or("null", String::as_str);
+                ids.first().filter(|_| unreadable::looks(bytes) == LooksLike::Request).map_or("null", String::as_str);
             return if self.blocks() { Err(error_reply(id, -32700, &format!("mcplatch: {cause}"))) } else { Ok(()) };
         };
         let refusals: Vec<Option<(Flag, Message)>> = packet
@@ -242,13 +242,13 @@ impl State {
         crate::live::tell(CAUSE);
         let (ids, key) = (unreadable::ids(bytes), |id: &String| (connection.to_owned(), false, id.clone()));
         let (mut waiting, to_server) = match unreadable::looks(bytes) {
-            Looks::LikeNoMessage => (Vec::new(), None),
-            Looks::LikeRequest => (Vec::new(), ids.first().map(|id| error_reply(id, REFUSED, CAUSE))),
-            Looks::LikeAnswer if ids.iter().any(|id| self.open.contains_key(&key(id))) => {
+            LooksLike::NoMessage => (Vec::new(), None),
+            LooksLike::Request => (Vec::new(), ids.first().map(|id| error_reply(id, REFUSED, CAUSE))),
+            LooksLike::Answer if ids.iter().any(|id| self.open.contains_key(&key(id))) => {
                 (ids.iter().map(key).collect(), None)
             }
             // It may be the answer to any of them.
-            Looks::LikeAnswer => (
+            LooksLike::Answer => (
                 self.open.keys().filter(|(own, is_servers, _)| own == connection && !is_servers).cloned().collect(),
                 None,
             ),

@@ -19,14 +19,14 @@ pub(super) fn ids(bytes: &[u8]) -> Vec<String> {
 }
 
 #[derive(PartialEq)]
-pub(super) enum Looks {
-    LikeRequest,
-    LikeAnswer,
+pub(super) enum LooksLike {
+    Request,
+    Answer,
     /// Such as a line of a server's log.
-    LikeNoMessage,
+    NoMessage,
 }
 
-pub(super) fn looks(bytes: &[u8]) -> Looks {
+pub(super) fn looks(bytes: &[u8]) -> LooksLike {
     let start = &bytes[..bytes.len().min(EDGE)];
     let first = |keys: &[&str]| keys.iter().filter_map(|key| memchr::memmem::find(start, key.as_bytes())).min();
     match (first(&["\"method\""]), first(&["\"result\"", "\"error\""])) {
@@ -35,10 +35,10 @@ pub(super) fn looks(bytes: &[u8]) -> Looks {
             [b'{' | b'[', ..]
         ) =>
         {
-            Looks::LikeNoMessage
+            LooksLike::NoMessage
         }
-        (Some(method), answer) if answer.is_none_or(|answer| method < answer) => Looks::LikeRequest,
-        (_, Some(_)) => Looks::LikeAnswer,
-        _ => Looks::LikeNoMessage,
+        (Some(method), answer) if answer.is_none_or(|answer| method < answer) => LooksLike::Request,
+        (_, Some(_)) => LooksLike::Answer,
+        _ => LooksLike::NoMessage,
     }
 }

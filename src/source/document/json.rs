@@ -32,7 +32,7 @@ pub(super) fn parse(text: &str, most_values: usize) -> Result<Option<Node>, Pars
         let at = error.range().start;
         match error.kind() {
             ParseErrorKind::NestingDepthExceeded => ParseError::too_deep(at),
-            kind => ParseError { span: Span::at(at), cause: unquoted(&kind.to_string()) },
+            kind => ParseError::of_syntax(Span::at(at), unquoted(&kind.to_string())),
         }
     })?;
     parsed.value.map(|root| convert(root, 1)).transpose()

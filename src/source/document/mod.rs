@@ -59,23 +59,28 @@ impl Syntax {
 pub(crate) struct ParseError {
     pub(crate) span: Span,
     pub(crate) cause: Message,
+    /// The file may be valid, so another program could read what we did not.
+    pub(crate) is_over_limit: bool,
 }
 
-const TOO_DEEP: &str = "it is nested more than 256 levels deep";
-const TOO_LARGE: &str = "it has too many values: the limit is 250,000 for a config, and 4,000,000 for any other file";
-
 impl ParseError {
-    fn too_large() -> Self {
-        Self { span: Span::at(0), cause: TOO_LARGE.into() }
+    fn of_syntax(span: Span, cause: Message) -> Self {
+        Self { span, cause, is_over_limit: false }
     }
 
-    /// Whether the file may be valid, so that another program would read what we could not.
-    pub(crate) fn is_over_limit(&self) -> bool {
-        [TOO_DEEP, TOO_LARGE].iter().any(|cause| self.cause.as_str().starts_with(cause))
+    fn of_limit(span: Span, cause: &'static str) -> Self {
+        Self { span, cause: cause.into(), is_over_limit: true }
+    }
+
+    fn too_large() -> Self {
+        Self::of_limit(
+            Span::at(0),
+            "it has too many values: the limit is 250,000 for a config, and 4,000,000 for any other file",
+        )
     }
 
     fn too_deep(offset: usize) -> Self {
-        Self { span: Span::at(offset), cause: TOO_DEEP.into() }
+        Self::of_limit(Span::at(offset), "it is nested more than 256 levels deep")
     }
 }
 

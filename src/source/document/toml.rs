@@ -10,9 +10,10 @@ pub(super) fn parse(text: &str, most_values: usize) -> Result<Node, ParseError> 
     if text.len() > most_values && text.bytes().filter(|byte| b",=[.\n".contains(byte)).count() > most_values {
         return Err(ParseError::too_large());
     }
-    let root = DeTable::parse(text).map_err(|error| ParseError {
-        span: Span::at(error.span().map_or(0, |span| span.start)),
-        cause: unquoted(error.message()),
+    let root = DeTable::parse(text).map_err(|error| {
+        let (span, cause) = (Span::at(error.span().map_or(0, |span| span.start)), unquoted(error.message()));
+        // The parser has its own limit on nesting, and tells of it only in words.
+        ParseError { is_over_limit: error.message().contains("recurs"), ..ParseError::of_syntax(span, cause) }
     })?;
     convert(text, root.span(), DeValue::Table(root.into_inner()), 1)
 }

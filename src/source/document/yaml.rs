@@ -12,7 +12,7 @@ const NODE_WEIGHT: usize = 16;
 pub(super) fn parse(text: &str, offset: usize, most_values: usize) -> Result<Vec<Node>, ParseError> {
     // libyaml would only call it a control character, and editors do not show it.
     if let Some(at) = text.find('\0') {
-        return Err(ParseError { span: Span::at(offset + at), cause: "it holds a NUL character".into() });
+        return Err(ParseError::of_syntax(Span::at(offset + at), "it holds a NUL character".into()));
     }
     let mut builder = Builder::default();
     for (count, event) in Events::new(text).enumerate() {
@@ -20,9 +20,8 @@ pub(super) fn parse(text: &str, offset: usize, most_values: usize) -> Result<Vec
         if count / 2 > most_values {
             return Err(ParseError::too_large());
         }
-        let (event, range) = event.map_err(|fault| ParseError {
-            span: Span::at(offset + text.floor_char_boundary(fault.offset)),
-            cause: unquoted(&fault.problem),
+        let (event, range) = event.map_err(|fault| {
+            ParseError::of_syntax(Span::at(offset + text.floor_char_boundary(fault.offset)), unquoted(&fault.problem))
         })?;
         // A block scalar's range takes in the line ends that follow it.
         let start = offset + text.floor_char_boundary(range.start);
@@ -87,11 +86,13 @@ impl Builder {
     }
 
     fn expand(&mut self, anchor: &str, span: Span) -> Result<Measured, ParseError> {
-        let refuse = |cause: &'static str| ParseError { span, cause: cause.into() };
-        let target = self.anchors.get(anchor).ok_or_else(|| refuse("an alias refers to no finished value"))?;
+        let target = self
+            .anchors
+            .get(anchor)
+            .ok_or_else(|| ParseError::of_syntax(span, "an alias refers to no finished value".into()))?;
         self.aliased_weight += target.weight;
         if self.aliased_weight > ALIAS_BUDGET {
-            return Err(refuse("its aliases expand to more than 4 MiB"));
+            return Err(ParseError::of_limit(span, "its aliases expand to more than 4 MiB"));
         }
         if self.open.len() + target.depth > DEEPEST {
             return Err(ParseError::too_deep(span.start));

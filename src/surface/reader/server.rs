@@ -54,6 +54,7 @@ pub(in crate::surface) fn mentions_servers(text: &str, candidate: &Candidate) ->
         _ => {
             SERVER_KEYS.iter().copied().chain(DOTTED_KEYS.iter().copied()).any(has_key)
                 || has_key("\"mcp\"")
+                || (candidate.spec().is_some_and(|spec| spec.server_key.is_some()) && has_key("mcp"))
                 || mentions_settings()
                 || (candidate.takes_bare_servers && (has_key("servers") || has_key("command")))
         }
