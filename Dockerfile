@@ -8,7 +8,7 @@ WORKDIR /build
 # With an explicit target, the flags apply to the binary and not to build scripts.
 # On x86-64, where Rust links with LLD, folding equal functions and packing the relocations keeps the image small.
 ENV CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-static" \
-    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-static -C link-arg=-Wl,--icf=all,-z,pack-relative-relocs"
+    CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUSTFLAGS="-C target-feature=+crt-static -C link-arg=-Wl,--icf=all,-O2,-z,pack-relative-relocs"
 
 # The dependencies get a layer of their own, which outlasts a change to the source.
 COPY Cargo.toml Cargo.lock ./
