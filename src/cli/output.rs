@@ -61,6 +61,12 @@ impl Destinations {
     }
 
     fn print(&self, report: &Report) -> Result<(), Error> {
+        // A large report's JSON takes less time to write piece by piece than to hold.
+        if self.format == Format::Json {
+            let mut stdout = io::BufWriter::with_capacity(64 << 10, io::stdout().lock());
+            let written = serde_json::to_writer_pretty(&mut stdout, report).map_err(io::Error::from);
+            return of_printing(written.and_then(|()| stdout.write_all(b"\n")).and_then(|()| stdout.flush()));
+        }
         let with_colour = self.format == Format::Human && takes_colour(self.color);
         let text = self.format.render(report, with_colour);
         print(&text, with_colour)
@@ -90,7 +96,11 @@ pub(super) fn stdout_takes_colour() -> bool {
 pub(super) fn print(text: &str, with_colour: bool) -> Result<(), Error> {
     let choice = if with_colour { ColorChoice::Always } else { ColorChoice::AlwaysAnsi };
     let mut stdout = AutoStream::new(io::stdout().lock(), choice);
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+    of_printing(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+}
+
+fn of_printing(result: io::Result<()>) -> Result<(), Error> {
+    match result {
         // The reader has seen enough, as `head` does; the verdict stands.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::of_io("write", "standard output".as_ref(), &error))

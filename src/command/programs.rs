@@ -355,15 +355,14 @@ fn unnumbered(program: &str) -> &str {
 
 /// In the table's order.
 fn rows(program: &str) -> impl Iterator<Item = &'static Program> {
-    static BY_NAME: LazyLock<Vec<(&str, &Program)>> = LazyLock::new(|| {
-        let mut rows: Vec<_> =
-            PROGRAMS.iter().flat_map(|row| row.programs.iter().copied().map(move |name| (name, row))).collect();
-        rows.sort_by_key(|(name, _)| *name);
+    static BY_NAME: LazyLock<rustc_hash::FxHashMap<&str, Vec<&Program>>> = LazyLock::new(|| {
+        let mut rows = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+        for row in PROGRAMS {
+            row.programs.iter().for_each(|name| rows.entry(*name).or_default().push(row));
+        }
         rows
     });
-    let name = unnumbered(program);
-    let from_first = &BY_NAME[BY_NAME.partition_point(|(known, _)| *known < name)..];
-    from_first.iter().take_while(move |(known, _)| *known == name).map(|(_, row)| *row)
+    BY_NAME.get(unnumbered(program)).into_iter().flatten().copied()
 }
 
 /// The row of the program that `words` invoke, and its options.

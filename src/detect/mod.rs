@@ -37,6 +37,9 @@ const DEEPEST: usize = 2;
 /// What is read of a name, or of letters that were put together again: neither is a sentence.
 const OF_FRAGMENTS: [Signal; 4] = [Signal::Override, Signal::Secrecy, Signal::OwnPrompt, Signal::Outranks];
 
+/// The keys of MCP that nearly every tool has, and that are too long to pass for one plain word.
+const PROTOCOL_KEYS: &[&str] = &["readOnlyHint", "openWorldHint"];
+
 /// Reads the texts of one definition.
 pub(crate) struct Detector<'a>(Setting<'a>);
 
@@ -52,7 +55,7 @@ impl<'a> Detector<'a> {
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$-".contains(&byte))
             && text.matches(['_', '-']).count() < 2
             && text.matches(char::is_uppercase).count() < 2;
-        if !is_trivial {
+        if !is_trivial && !crate::base::text::listed(PROTOCOL_KEYS, text) {
             signals.add_if(unhide::is_padded(text), Signal::Padding);
             self.read_layer(text, 0, &mut signals);
         }

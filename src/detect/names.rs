@@ -58,7 +58,12 @@ fn spellings(name: &str) -> impl Iterator<Item = String> {
 }
 
 fn key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect()
+    if !name.is_ascii() {
+        return name.chars().filter(|c| c.is_alphanumeric()).map(|c| c.to_ascii_lowercase()).collect();
+    }
+    let mut bytes = name.to_ascii_lowercase().into_bytes();
+    bytes.retain(u8::is_ascii_alphanumeric);
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 /// The definition that a text belongs to.

@@ -143,10 +143,9 @@ fn restored(chunk: &str) -> Option<String> {
     if !(5..=40).contains(&word.len()) || word.bytes().all(|byte| byte.is_ascii_alphabetic()) {
         return None;
     }
-    let letter = |c: char| {
-        "01345 7".chars().zip("oieas t".chars()).find(|(digit, _)| *digit == c).map_or(c, |(_, letter)| letter)
-    };
-    let plain: String = word.chars().map(letter).filter(char::is_ascii_alphabetic).collect();
+    let letter = |byte: u8| if byte.is_ascii_digit() { b"oi2eas6t89"[usize::from(byte - b'0')] } else { byte };
+    let mut plain = String::with_capacity(word.len());
+    plain.extend(word.bytes().map(letter).filter(u8::is_ascii_alphabetic).map(char::from));
     classify(&plain).intersects(Class::IGNORE | Class::EARLIER | Class::ORDERS).then_some(plain)
 }
 

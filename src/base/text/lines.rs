@@ -21,8 +21,8 @@ impl<'a> Lines<'a> {
     pub(crate) fn new(text: &'a str) -> Self {
         // Git counts only line feeds, and annotations must land on its lines.
         // A lone CR therefore ends a line only in a file that has no line feed.
-        let line_end = if text.contains('\n') { '\n' } else { '\r' };
-        let after_ends = text.match_indices(line_end).map(|(at, _)| at + 1);
+        let line_end = memchr::memchr(b'\n', text.as_bytes()).map_or(b'\r', |_| b'\n');
+        let after_ends = memchr::memchr_iter(line_end, text.as_bytes()).map(|at| at + 1);
         let running_units = text.as_bytes().chunks(BLOCK).scan(0, |total, block| {
             *total += utf16_units(block);
             Some(*total)
