@@ -4,7 +4,9 @@ pub(crate) mod address;
 pub(crate) mod parallel;
 pub(crate) mod secret;
 mod severity;
+mod sorting;
 pub(crate) mod store;
 pub(crate) mod text;
 
 pub use severity::Severity;
+pub(crate) use sorting::Sorting;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, message};
 use crate::policy::Approver;
 use crate::remote::{Ballot, Forge, Vote};
@@ -39,7 +40,7 @@ impl Electorate {
             latest.insert(login.to_ascii_lowercase(), (order, login, *vote));
         }
         let mut standing: Vec<_> = latest.into_values().collect();
-        standing.sort_by_key(|(order, ..)| std::cmp::Reverse(*order));
+        standing.order_by_key(|(order, ..)| std::cmp::Reverse(*order));
         let (mut reasons, mut outsiders) = (Vec::new(), Vec::new());
         for (_, login, vote) in standing {
             let name = Safe::name(login);

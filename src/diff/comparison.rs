@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use super::change::{Change, Delta};
 use super::code::of_scripts;
 use super::moves;
+use crate::base::Sorting as _;
 use crate::model::{Config, Inventory, Item, ItemKey};
 
 #[derive(Default)]
@@ -25,7 +26,7 @@ impl<'a> Comparison<'a> {
         for (before, after) in moves::pair_files(base, head) {
             comparison.add_file(base, before, after);
         }
-        comparison.changes.sort_by_key(|change| {
+        comparison.changes.order_by_key(|change| {
             let server = Some(change.item()).filter(|item| item.is_server());
             (server.is_none(), server.map(|server| (&change.config.file.path, server.key())))
         });
@@ -125,7 +126,7 @@ fn of_settings<'a>(before: &[&'a Item], after: &[&'a Item]) -> Vec<Delta<'a>> {
         }
     }
     let mut gone: Vec<&Item> = by_entry.into_values().flatten().collect();
-    gone.sort_by_key(|old| (old.name.span, old.number));
+    gone.order_by_key(|old| (old.name.span, old.number));
     let mut by_name: BTreeMap<_, VecDeque<&Item>> = BTreeMap::new();
     gone.into_iter().for_each(|old| by_name.entry(&old.name.text).or_default().push_back(old));
     for new in different {

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::operation::Operations;
 use super::places::{Child, Places, children};
+use crate::base::Sorting as _;
 use crate::model::Config;
 use crate::source::document::{Node, Syntax, Value, to_json};
 
@@ -23,7 +24,7 @@ pub(super) fn splices(config: &Config, operations: &Operations<'_>) -> Option<Ve
         Layout { places: Places { text: &config.file.text, syntax: config.syntax? }, operations, splices: Vec::new() };
     config.documents.iter().for_each(|root| layout.node(root, false));
     let mut splices = layout.splices;
-    splices.sort_by_key(|splice| (splice.range.start, splice.range.end));
+    splices.order_by_key(|splice| (splice.range.start, splice.range.end));
     splices.dedup();
     splices.windows(2).all(|pair| pair[0].range.end <= pair[1].range.start).then_some(splices)
 }

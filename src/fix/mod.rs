@@ -18,6 +18,7 @@ pub(crate) use removal::removals;
 pub(crate) use wrap::{Wrapping, rewrap};
 pub(crate) use write::write;
 
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Span, replace_ranges};
 use crate::model::{Config, Inventory, Item};
 use crate::rule::Finding;
@@ -63,10 +64,10 @@ pub(crate) fn propose<'a, 'f>(
         by_file.entry(&placed.config.file.path).or_default().push(placed);
     }
     let of_file = |mut findings: Vec<Placed<'a, 'f>>| {
-        findings.sort_by_key(|placed| placed.finding.span);
+        findings.order_by_key(|placed| placed.finding.span);
         let mut proposals = secrets::propose(&findings);
         proposals.extend(pins::propose(&findings, pins));
-        proposals.sort_by_key(|proposal| proposal.spans.first().copied());
+        proposals.order_by_key(|proposal| proposal.spans.first().copied());
         proposals
     };
     by_file.into_values().flat_map(of_file).collect()

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use crate::base::Sorting as _;
 use crate::base::text::{Digest, Span, Spanned, replace_ranges};
 use crate::source::document::{Member, Node, Value};
 
@@ -50,7 +51,7 @@ impl<'a> Operations<'a> {
         }
         // Through a YAML alias, two servers have one value.
         for parts in all.replaced.values_mut() {
-            parts.sort_by_key(|(part, _)| part.start);
+            parts.order_by_key(|(part, _)| part.start);
             parts.dedup_by_key(|(part, _)| part.start);
         }
         all

@@ -9,6 +9,7 @@ use super::operation::Operation;
 use super::placed::Placed;
 use super::{Edit, Proposal, Remedy};
 use crate::analysis::advisory::{Advisories, Lookup, Published, Release, Version, releases};
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, Span, Spanned, listed, message, replace_ranges};
 use crate::command::{Action, Launch, Package, Step};
 use crate::model::{Inventory, Item};
@@ -113,7 +114,7 @@ impl Chooser<'_> {
                 && highest.as_ref().is_none_or(|highest| version <= highest)
                 && (published.is_default || version.is_stable())
         });
-        candidates.sort_by(|a, b| b.0.cmp(&a.0));
+        candidates.order_by(|a, b| b.0.cmp(&a.0));
         for (_, published) in candidates.iter().take(MOST_CANDIDATES) {
             if self.fixes(&Release { version: Some(published.version.clone()), ..release.clone() }, false)?.is_empty() {
                 return Ok(published.version.clone());

@@ -7,6 +7,7 @@ use std::ops::Range;
 use super::Rewrite;
 use super::layout::Splice;
 use super::places::Places;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, replace_ranges};
 use crate::model::{Config, Inventory, Item, Slot};
 use crate::source::document::{Member, Node, Syntax, Value};
@@ -39,7 +40,7 @@ pub(crate) fn rewrap<'a>(
             .map_or_else(|| edit(config, server, wrapping).ok_or(UNSAFE), Err);
         outcomes.push((server, own.map(|own| splices.extend(own)).map_err(Message::from)));
     }
-    splices.sort_by_key(|(range, _): &Edit| (range.start, range.end));
+    splices.order_by_key(|(range, _): &Edit| (range.start, range.end));
     let edited = Vec::from_iter(outcomes.iter().filter(|(_, outcome)| outcome.is_ok()).map(|(server, _)| *server));
     let text = splices
         .windows(2)

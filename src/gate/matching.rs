@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Judged, Status};
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::diff::{Comparison, Delta};
 use crate::model::{Config, ItemId, ItemLabel};
 use crate::rule::Finding;
@@ -12,8 +13,8 @@ use crate::rule::Finding;
 /// Findings match by rule, subject and count, after renames and moves.
 pub(crate) fn compare(mut head: Vec<Finding>, mut base: Vec<Finding>, comparison: &Comparison<'_>) -> Vec<Judged> {
     // The worst of each side are matched first, and within a severity the first in the file.
-    head.sort_by_key(|new| (Reverse(new.severity), new.span));
-    base.sort_by_key(|old| old.severity);
+    head.order_by_key(|new| (Reverse(new.severity), new.span));
+    base.order_by_key(|old| old.severity);
     let mut unmatched: HashMap<_, Vec<usize>> = HashMap::with_capacity(base.len());
     for (index, old) in base.iter().enumerate() {
         let path = old.file.path.as_str();

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::census::{Census, Component};
 use crate::analysis::advisory::Exposed;
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, message};
 use crate::model::Capability;
 use crate::report::ItemType;
@@ -47,7 +48,7 @@ pub(super) fn of(census: &Census) -> Vec<Concern<'_>> {
     concerns.extend(of_findings(census));
     concerns.extend(of_advisories(census));
     concerns.retain(|concern| !concern.repositories.is_empty());
-    concerns.sort_by_key(|concern| Reverse((concern.severity, concern.repositories.len())));
+    concerns.order_by_key(|concern| Reverse((concern.severity, concern.repositories.len())));
     concerns
 }
 

@@ -3,6 +3,7 @@
 use super::census::{Advisory, Census, Component, Use};
 use crate::analysis::advisory::{Advisories, Release};
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::base::text::Safe;
 use crate::scan::{Dump, Error};
 
@@ -22,7 +23,7 @@ pub(super) fn assess(component: &mut Component, advisories: &Advisories) {
             used.advisories.retain(|known| known.id != id);
             used.advisories.push(Advisory { id, severity, status });
         }
-        used.advisories.sort();
+        used.advisories.order_by(Ord::cmp);
     }
 }
 

@@ -3,6 +3,7 @@
 use super::cache::Cache;
 use super::merge::Part;
 use super::survey::{Sheet, Surveyor};
+use crate::base::Sorting as _;
 use crate::base::text::{Safe, message};
 use crate::remote::{Failure, Host, Hosted};
 use crate::source::snapshot::{Listed, ObjectId};
@@ -18,7 +19,7 @@ pub(crate) fn survey_hosted(host: &mut dyn Host, owner: &str, surveyor: &Surveyo
         (true, false) => None,
     };
     repositories.retain(|repository| surveyor.wants(&Safe::name(&repository.name)));
-    repositories.sort_by(|a, b| a.name.cmp(&b.name));
+    repositories.order_by(|a, b| a.name.cmp(&b.name));
     repositories.dedup_by(|a, b| a.name == b.name);
     let (cache, mut sheets) = (Cache::in_state_folder(), Vec::new());
     for repository in &repositories {

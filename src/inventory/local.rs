@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::merge::Part;
 use super::survey::{Sheet, Surveyor};
+use crate::base::Sorting as _;
 use crate::base::parallel;
 use crate::base::text::{Message, Safe, message};
 use crate::scan::{Error, name_in_url};
@@ -33,7 +34,7 @@ pub(crate) fn survey_folders(paths: &[PathBuf], surveyor: &Surveyor<'_>) -> Resu
     let mut names = HashSet::new();
     let distinct =
         folders.iter().zip(sheets).filter_map(|(folder, sheet)| Some(told_apart(sheet?, folder, &mut names)));
-    gaps.sort();
+    gaps.order_by(Ord::cmp);
     Ok(Part::of_sheets(distinct.collect(), gaps, surveyor.shard))
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::census::{Census, Component, Repository, SCHEMA};
 use super::shard::Shard;
 use super::survey::Sheet;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, decode, message};
 use crate::scan::Error;
 
@@ -74,7 +75,7 @@ pub(crate) fn read_saved(file: &Path, package: Option<&str>) -> Result<Census, E
 
 /// Where two parts have a repository, the later reading counts.
 pub(crate) fn merge(mut parts: Vec<Part>) -> Census {
-    parts.sort_by(|a, b| (&b.date, a.is_saved, &a.shards).cmp(&(&a.date, b.is_saved, &b.shards)));
+    parts.order_by(|a, b| (&b.date, a.is_saved, &a.shards).cmp(&(&a.date, b.is_saved, &b.shards)));
     let (shards, lacks_shard, mut notices) = tally_shards(&parts);
     let date = parts.last().map(|earliest| earliest.date.clone()).unwrap_or_default();
     let (mut repositories, mut components) = (BTreeMap::new(), BTreeMap::new());
@@ -100,7 +101,7 @@ pub(crate) fn merge(mut parts: Vec<Part>) -> Census {
         notices.push(message!("{} came more than once, and counted once", Message::list(&Vec::from_iter(repeated))));
     }
     let components = components.into_iter().filter(|(_, uses)| !uses.is_empty()).map(|((kind, id), mut uses)| {
-        uses.sort();
+        uses.order_by(Ord::cmp);
         let capabilities = BTreeSet::from_iter(uses.iter().flat_map(|each| each.capabilities.iter().copied()));
         Component { kind, id, capabilities: Vec::from_iter(capabilities), uses }
     });

@@ -3,6 +3,7 @@
 use super::census::{Component, Use};
 use super::exposure;
 use crate::analysis::component;
+use crate::base::Sorting as _;
 use crate::base::text::Safe;
 use crate::model::{Capabilities, Capability, Item, ItemKind};
 use crate::report::ItemType;
@@ -81,7 +82,7 @@ fn names_of(item: &Item) -> Vec<Named> {
         kind if names.is_empty() => names.push(plain(kind.noun(), &item.shown_name())),
         _ => {}
     }
-    names.sort();
+    names.order_by(Ord::cmp);
     names.dedup();
     names
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::inspection::part_of;
 use super::{Definition, Listing, Stretch, inspect, words};
+use crate::base::Sorting as _;
 use crate::base::text::{Safe, Span};
 use crate::source::document::{Node, Value, to_json};
 
@@ -46,7 +47,7 @@ pub(crate) fn differences<'a>(before: Option<&'a Listing>, after: &'a Listing) -
         old.retain(|definition| !is.contains(&definition.fingerprint()));
         new.retain(|definition| !was.contains(&definition.fingerprint()));
         for side in [&mut old, &mut new] {
-            side.sort_by_key(|definition| definition.fingerprint());
+            side.order_by_key(|definition| definition.fingerprint());
         }
         let pairs = (0..old.len().max(new.len())).map(|index| (old.get(index).copied(), new.get(index).copied()));
         found.extend(pairs.filter_map(|(before, after)| {

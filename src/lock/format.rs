@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Entry, Key, LaunchPrint, Lock};
+use crate::base::Sorting as _;
 use crate::base::text::{Lines, Message, Safe, Span, listed, message};
 use crate::listing::{Definition, Listing, Primitive};
 use crate::source::document::{self, Node, Syntax, Value, to_json};
@@ -80,7 +81,7 @@ fn object_at<const COUNT: usize>(key: &Key, members: [(&'static str, Option<Node
 fn listing_node(listing: &Listing) -> Node {
     Node::object(sections().filter_map(|(primitive, key)| {
         let mut definitions: Vec<&Definition> = listing.of(primitive).collect();
-        definitions.sort_by_key(|definition| {
+        definitions.order_by_key(|definition| {
             (definition.canonical().get("name").and_then(Node::as_str), definition.fingerprint())
         });
         let item = |definition: &&Definition| {

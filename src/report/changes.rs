@@ -7,6 +7,7 @@ use super::model::{Change, ChangedScript, Detail};
 use super::told::{self, Told};
 use super::{ChangeKind, ItemType};
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::base::secret::{mask_key, mask_path};
 use crate::base::text::{Safe, message};
 use crate::diff::{self, Comparison, Delta, Shape};
@@ -61,7 +62,7 @@ pub(super) fn of<'a>(
             worst,
         });
     }
-    changes.sort_by(|a, b| a.file.cmp(&b.file));
+    changes.order_by(|a, b| a.file.cmp(&b.file));
     (changes, scripts)
 }
 

@@ -8,6 +8,7 @@ use super::location::Locator;
 use super::model::{Finding, Related};
 use super::repair::repairs;
 use super::snippet::Snippets;
+use crate::base::Sorting as _;
 use crate::base::text::{Lines, Safe, message};
 use crate::fix::{self, Pins};
 use crate::gate::{Judged, Status};
@@ -36,7 +37,7 @@ pub(super) fn of(
         (judged.status == Status::Fixed, &judged.finding.found_in.path)
     }
     let place = |Judged { finding, .. }: &Judged| (finding.span, finding.rule.id, finding.subject.exact);
-    judged.sort_by(|a, b| (file(a), place(a)).cmp(&(file(b), place(b))));
+    judged.order_by(|a, b| (file(a), place(a)).cmp(&(file(b), place(b))));
     let (mut locator, mut findings) = (Locator::default(), Vec::with_capacity(judged.len()));
     for in_file in judged.chunk_by(|a, b| file(a) == file(b)) {
         let file = &in_file[0].finding.found_in;
@@ -88,7 +89,7 @@ pub(super) fn of(
             });
         }
     }
-    findings.sort_by_key(|finding| (finding.status, Reverse(finding.severity)));
+    findings.order_by_key(|finding| (finding.status, Reverse(finding.severity)));
     findings
 }
 

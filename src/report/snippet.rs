@@ -4,6 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::base::Sorting as _;
 use crate::base::secret::{mask_credentials, mask_key};
 use crate::base::text::{Lines, Safe, Span, listed};
 use crate::command::show_words;
@@ -46,7 +47,7 @@ impl<'a> Snippets<'a> {
         }
         tokens.retain(|(span, _)| span.start < span.end);
         // A YAML alias gives its tokens again.
-        tokens.sort_by_key(|(span, _)| *span);
+        tokens.order_by_key(|(span, _)| *span);
         tokens.dedup_by(|next, kept| next.0.start < kept.0.end);
         Self { text: &config.file.text, lines, tokens }
     }

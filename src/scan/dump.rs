@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Error;
 use crate::analysis::advisory::{Advisories, Record, Release};
+use crate::base::Sorting as _;
 use crate::base::text::{Safe, decode, message};
 
 /// A whole dump may be given, so only the names of its packages are held, and a record is read again when it is needed.
@@ -68,7 +69,7 @@ fn record_files(path: &Path) -> Result<Vec<PathBuf>, Error> {
             }
         }
     }
-    files.sort();
+    files.order_by(Ord::cmp);
     Ok(files)
 }
 

@@ -8,6 +8,7 @@ use crate::analysis::advisory::Advisories;
 use crate::analysis::capability::ByServer;
 use crate::analysis::catalogue;
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::diff::{self, Comparison, Drift};
 use crate::fix::{self, Pins, Proposal};
 use crate::model::ItemId;
@@ -51,7 +52,7 @@ impl Input {
         let stays = |finding: &&Finding| finding.server().is_none_or(|server| !removed.contains(&server.id()));
         let findings = judge(&Workspace::of(inventory), terms, &self.advisories);
         proposals.extend(fix::propose(findings.iter().filter(is_open).filter(stays), inventory, pins));
-        proposals.sort_by_key(|proposal| (&proposal.config.file.path, proposal.spans.first().copied()));
+        proposals.order_by_key(|proposal| (&proposal.config.file.path, proposal.spans.first().copied()));
         proposals
     }
 }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::candidate::Candidate;
 use super::{Scope, Sides, config, is_client_folder, read_inventory};
+use crate::base::Sorting as _;
 use crate::base::text::decode;
 use crate::clients::ClientId;
 use crate::model::{Config, FlawKind, Inventory};
@@ -65,7 +66,7 @@ impl Machine {
         for project in projects.iter().filter(|project| **project != self.home && seen.insert((*project).clone())) {
             configs.extend(self.tree(project, &root_files(project), |config| config.is_always_scanned));
         }
-        configs.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+        configs.order_by(|a, b| a.file.path.cmp(&b.file.path));
         Inventory { configs, ..Inventory::default() }
     }
 
@@ -182,7 +183,7 @@ fn children(folder: &Path, wanted: &str) -> Vec<PathBuf> {
     let entries = folder.read_dir().into_iter().flatten().flatten();
     let mut found: Vec<PathBuf> =
         entries.filter(|entry| fits(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect();
-    found.sort();
+    found.order_by(Ord::cmp);
     found
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::config::Parsed;
 use super::entry::Entry;
 use super::project::ProjectFiles;
+use crate::base::Sorting as _;
 use crate::base::secret;
 use crate::base::text::path;
 use crate::clients::ClientId;
@@ -21,7 +22,7 @@ pub(super) fn merge(files: &mut [Parsed], project_files: &mut ProjectFiles<'_>) 
         |config: &&mut Config| config.is_live && config.client.is_some_and(|client| client.spec().merges_entries);
     let mut configs: Vec<&mut Config> = files.iter_mut().map(|file| &mut file.config).filter(is_layer).collect();
     // The root comes first, and within a project the file in the client's own folder comes last.
-    configs.sort_by_key(|config| (config.project.len(), config.file.path.len()));
+    configs.order_by_key(|config| (config.project.len(), config.file.path.len()));
     let mut layers = Layers::new();
     for Config { client, project, file, items, .. } in configs {
         let Some(client) = *client else { continue };

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use anstyle::{AnsiColor, Style};
 
 use crate::analysis::advisory::Exposed;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe};
 use crate::inventory::census::{Census, Component, ComponentName, Counts, Shift, Trend, Use};
 use crate::inventory::concerns;
@@ -85,7 +86,7 @@ impl Page {
             self.table(title.as_str(), most_used.into_iter().map(component_row).collect());
         }
         let mut worst = Vec::from_iter(census.repositories.iter().filter(|each| each.counts != Counts::default()));
-        worst.sort_by_key(|repository| Reverse(repository.counts));
+        worst.order_by_key(|repository| Reverse(repository.counts));
         let rows = worst.into_iter().map(|each| {
             [each.name.to_string(), findings(each.counts), if each.archived { "archived" } else { "" }.to_owned()]
         });
@@ -98,7 +99,7 @@ impl Page {
         }
         for component in &census.components {
             let mut uses = Vec::from_iter(&component.uses);
-            uses.sort_by_key(|used| Reverse(used.exposed()));
+            uses.order_by_key(|used| Reverse(used.exposed()));
             let title = format!(
                 "{} {}, in {}",
                 component.kind.noun(),

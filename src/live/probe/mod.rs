@@ -31,6 +31,7 @@ pub(crate) use record::{Keeping, record};
 pub(crate) use supervisor::supervise;
 
 use super::tell;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, message};
 use crate::listing::{Answer, Observation, Probed};
 use crate::scan::{Error, Input};
@@ -149,7 +150,7 @@ async fn ask_all(plan: Vec<Planned<'_>>, timeout: Duration) -> Vec<Observation<'
         observations.push(observation);
     }
     show_progress("");
-    observations.sort_by_key(|(index, _)| *index);
+    observations.order_by_key(|(index, _)| *index);
     observations.into_iter().flat_map(|(_, of_copies)| of_copies).collect()
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Landlock only allows, so "all but the home" is spelt as everything beside each denied path.
 
+use crate::base::Sorting as _;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -80,7 +81,7 @@ pub(super) fn readable(launch: &Launch, program: &Path) -> Vec<PathBuf> {
     for path in open.iter().filter_map(|path| path.canonicalize().ok()) {
         add_all_but(path, &private, &mut readable);
     }
-    readable.sort();
+    readable.order_by(Ord::cmp);
     readable.dedup_by(|inner, outer| inner.starts_with(outer));
     readable
 }

@@ -12,6 +12,7 @@ use super::name::Identity;
 use super::recorder::{Event, Flag, Recorder};
 use super::unreadable::{self, LooksLike};
 use super::webhook::Sender;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, message, replace_ranges};
 use crate::detect::read_result;
 use crate::listing::{Definition, Listing, Primitive, show_name};
@@ -226,7 +227,7 @@ impl Guard {
             }
             state.record(true, message, asked.as_ref(), &alarms);
         }
-        edits.sort_by_key(|(range, _)| range.start);
+        edits.order_by_key(|(range, _)| range.start);
         if self.enforces && !edits.is_empty() {
             Passage::Changed(replace_ranges(&packet.text, edits))
         } else {
@@ -253,7 +254,7 @@ impl State {
                 None,
             ),
         };
-        waiting.sort();
+        waiting.order_by(Ord::cmp);
         waiting.retain(|key| self.open.remove(key).is_some());
         Passage::Dropped {
             to_client: waiting.iter().map(|(.., id)| error_reply(id, REFUSED, CAUSE)).collect(),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
+use crate::base::Sorting as _;
 use crate::model::Capability;
 use crate::report::model::Part;
 use crate::report::{Report, Server};
@@ -12,7 +13,7 @@ pub(super) fn bom(report: &Report) -> Value {
     let (mut packages, mut services) = (BTreeMap::new(), BTreeMap::new());
     let (mut components, mut dependencies) = (Vec::new(), Vec::new());
     let mut servers: Vec<&Server> = report.servers.iter().collect();
-    servers.sort_by_key(|server| (&server.file, &server.scope, &server.name));
+    servers.order_by_key(|server| (&server.file, &server.scope, &server.name));
     for (index, server) in servers.into_iter().enumerate() {
         let reference = format!("server:{}", index + 1);
         let mut needs = BTreeSet::new();

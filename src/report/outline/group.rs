@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::gather::{alike, distinct};
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Part as _, Safe, message};
 use crate::report::{Finding, Location, Related};
 
@@ -29,7 +30,7 @@ pub(super) fn of<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Group<'
         )
     });
     let mut groups: Vec<Group<'a>> = groups.into_iter().map(|all| Group { first: all[0], all }).collect();
-    groups.sort_by_key(|group| Reverse(group.first.severity));
+    groups.order_by_key(|group| Reverse(group.first.severity));
     alike(groups, |group| (group.first.severity, group.first.rule)).into_iter().flatten().collect()
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::gather::{alike, distinct};
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, Safe, message};
 use crate::report::model::ChangedScript;
 use crate::report::told::Told;
@@ -34,7 +35,7 @@ pub(super) fn of(report: &Report) -> Vec<Row<'_>> {
     let scripts = alike(&report.scripts, |script| &script.path);
     let mut rows: Vec<Row<'_>> =
         changes.iter().map(|copies| of_changes(copies)).chain(scripts.iter().map(|uses| of_script(uses))).collect();
-    rows.sort_by_key(|row| {
+    rows.order_by_key(|row| {
         (Reverse(row.worst.filter(|worst| *worst > Severity::Low)), row.kind == ChangeKind::Removed, row.rank)
     });
     rows

@@ -1,6 +1,7 @@
 use std::cmp::Reverse;
 
 use crate::base::Severity;
+use crate::base::Sorting as _;
 use crate::base::text::{Message, message};
 use crate::model::{Draft, Subject};
 use crate::rule::prelude::*;
@@ -37,7 +38,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
 fn check(_: &Context<'_>, Text { advertised, inspection }: &Text<'_>) -> Vec<Draft> {
     let definition = inspection.definition;
     let mut texts: Vec<_> = inspection.poisoned.iter().collect();
-    texts.sort_by_key(|poisoned| (Reverse(poisoned.severity), &poisoned.text.text));
+    texts.order_by_key(|poisoned| (Reverse(poisoned.severity), &poisoned.text.text));
     texts.dedup_by_key(|poisoned| &poisoned.text.text);
     let findings = texts.into_iter().take(MOST_TEXTS).map(|poisoned| {
         let signals: Vec<&'static str> = poisoned.signals.iter().map(|signal| signal.name()).collect();

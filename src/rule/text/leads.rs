@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use crate::base::Sorting as _;
 use crate::base::secret;
 use crate::base::text::{Digest, Message, Span, message};
 use crate::detect::{Lead, LeadKind};
@@ -39,7 +40,7 @@ fn drafts_of_text(item: &Item, text: &ModelText, leads: Vec<Lead>) -> Vec<Draft>
         })
         .filter(|(_, subject)| seen.insert(subject.exact))
         .collect();
-    leads.sort_by_key(|(lead, _)| (Reverse(lead.severity), lead.range.start));
+    leads.order_by_key(|(lead, _)| (Reverse(lead.severity), lead.range.start));
 
     let draft = |lead: &Lead, subject: Subject, message: Message| {
         let draft = Draft::new(lead.severity, text.place(&lead.range), subject, message);
