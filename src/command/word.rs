@@ -183,7 +183,14 @@ pub(crate) fn flatten(words: &[Word]) -> Vec<&Word> {
 
 /// The same, and after each word those of the `$(…)` within it.
 pub(crate) fn flatten_all(words: &[Word]) -> Vec<&Word> {
-    flatten(words).into_iter().flat_map(|word| std::iter::once(word).chain(flatten_all(&word.substituted))).collect()
+    let mut all = Vec::with_capacity(words.len());
+    for word in flatten(words) {
+        all.push(word);
+        if !word.substituted.is_empty() {
+            all.extend(flatten_all(&word.substituted));
+        }
+    }
+    all
 }
 
 pub(super) fn with_flags(words: &[Word]) -> impl Iterator<Item = (Option<&str>, &Word)> {

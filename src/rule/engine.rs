@@ -162,20 +162,30 @@ impl<'a> Engine<'a> {
     /// `call` runs a check if it is for the target at hand, which belongs to `owner`.
     fn run(self, owner: impl Fn() -> Owner, call: impl Fn(&Check, &Context<'_>) -> Vec<Draft>) -> Vec<Finding> {
         let mut findings = Vec::new();
-        for (rule, check) in self.rules.iter().flat_map(|&rule| rule.checks.iter().map(move |check| (rule, check))) {
-            let (rule, drafts) = match catch_unwind(AssertUnwindSafe(|| call(check, &self.context))) {
-                Ok(drafts) => (rule, drafts),
-                Err(_) => (&detector_error::RULE, vec![detector_error::of_failed_rule(rule, &owner())]),
-            };
-            for draft in drafts {
-                let terms = self.context.terms;
-                debug_assert!(rule.levels.admit(draft.severity, terms.is_strict), "the levels of {rule:?} are stale");
-                let least = (rule.properties.leeway != Leeway::IgnoreOrLower).then_some(draft.severity);
-                let severity = terms.severity(rule.id, draft.severity).max(least);
-                findings.extend(severity.map(|severity| Finding::new(rule, Draft { severity, ..draft }, &owner)));
+        for &rule in self.rules {
+            for check in rule.checks {
+                match catch_unwind(AssertUnwindSafe(|| call(check, &self.context))) {
+                    Ok(drafts) if drafts.is_empty() => {}
+                    Ok(drafts) => {
+                        findings.extend(drafts.into_iter().filter_map(|draft| self.rate(rule, draft, &owner)))
+                    }
+                    Err(_) => {
+                        let draft = detector_error::of_failed_rule(rule, &owner());
+                        findings.extend(self.rate(&detector_error::RULE, draft, &owner));
+                    }
+                }
             }
         }
         findings
+    }
+
+    /// The finding at the level that the policy gives its rule, or `None` if the policy turns that rule off.
+    fn rate(self, rule: &'static Rule, draft: Draft, owner: &impl Fn() -> Owner) -> Option<Finding> {
+        let terms = self.context.terms;
+        debug_assert!(rule.levels.admit(draft.severity, terms.is_strict), "the levels of {rule:?} are stale");
+        let least = (rule.properties.leeway != Leeway::IgnoreOrLower).then_some(draft.severity);
+        let severity = terms.severity(rule.id, draft.severity).max(least)?;
+        Some(Finding::new(rule, Draft { severity, ..draft }, owner))
     }
 }
 

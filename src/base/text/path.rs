@@ -21,21 +21,21 @@ pub(crate) fn has_drive(text: &str) -> bool {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(SEPARATORS).next().unwrap_or(path)
+    path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(path, |separator| &path[separator + 1..])
 }
 
 /// In lower case, and without the ending that Windows gives a program.
 pub(crate) fn program_name(path: &str) -> String {
     let name = file_name(path).to_lowercase();
-    match name.rsplit_once('.') {
-        Some((stem, extension)) if super::listed(&["exe", "cmd", "bat", "com"], extension) => stem.to_owned(),
-        _ => name,
-    }
+    [".exe", ".cmd", ".bat", ".com"]
+        .iter()
+        .find_map(|ending| name.strip_suffix(ending).map(str::to_owned))
+        .unwrap_or(name)
 }
 
 /// The folder of a path within a snapshot; the root is "".
 pub(crate) fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    &path[..path.bytes().rposition(|byte| byte == b'/').unwrap_or(0)]
 }
 
 /// `folder`, its parent, and so on to the root.
@@ -44,7 +44,7 @@ pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
 }
 
 pub(crate) fn join(folder: &str, name: &str) -> String {
-    if folder.is_empty() || name.is_empty() { format!("{folder}{name}") } else { format!("{folder}/{name}") }
+    [folder, if folder.is_empty() || name.is_empty() { "" } else { "/" }, name].concat()
 }
 
 /// `path` relative to `folder`, if it is that folder or lies within it.

@@ -39,30 +39,28 @@ pub(crate) fn find(text: &str) -> Vec<Reference> {
     if memchr::memchr3(b'$', b'{', b'%', text.as_bytes()).is_none() {
         return found;
     }
-    let mut closing = Closing { text, unbalanced: false, last: text.rfind('}') };
+    let mut closing = Closing::of(text);
     let mut at = 0;
     while let Some(offset) = text.as_bytes()[at..].iter().position(|byte| matches!(byte, b'$' | b'{' | b'%')) {
         let start = at + offset;
-        let rest = &text[start..];
-        let reference = if rest.starts_with("${{") {
-            closing.braced(start, 3, 2)
-        } else if rest.starts_with("{{") {
-            closing.braced(start, 2, 2)
-        } else if rest.starts_with("${") {
-            closing.braced(start, 2, 1)
-        } else if rest.starts_with("{env:") || rest.starts_with("{file:") {
-            closing.braced(start, 1, 1)
-        } else if rest.starts_with('$') {
-            bare(text, start)
-        } else if rest.starts_with('%') {
-            between_percents(text, start)
-        } else {
-            None
-        };
+        let reference = starting_at(text, start, &mut closing);
         at = reference.as_ref().map_or(start + 1, |reference| reference.range.end);
         found.extend(reference);
     }
     found
+}
+
+fn starting_at(text: &str, start: usize, closing: &mut Closing<'_>) -> Option<Reference> {
+    let rest = &text[start..];
+    match rest.as_bytes() {
+        [b'$', b'{', b'{', ..] => closing.braced(start, 3, 2),
+        [b'{', b'{', ..] => closing.braced(start, 2, 2),
+        [b'$', b'{', ..] => closing.braced(start, 2, 1),
+        [b'$', ..] => bare(text, start),
+        [b'%', ..] => between_percents(text, start),
+        _ if rest.starts_with("{env:") || rest.starts_with("{file:") => closing.braced(start, 1, 1),
+        _ => None,
+    }
 }
 
 /// The reference that `text` consists of, if it is exactly one.
@@ -75,7 +73,7 @@ pub(crate) fn leading(text: &str) -> Option<Reference> {
     if !text.starts_with(['$', '{', '%']) {
         return None;
     }
-    find(text).into_iter().next().filter(|reference| reference.range.start == 0)
+    starting_at(text, 0, &mut Closing::of(text))
 }
 
 /// `text` as it is when no variable is set, and where in the result the defaults stand.
@@ -110,7 +108,11 @@ struct Closing<'a> {
     last: Option<usize>,
 }
 
-impl Closing<'_> {
+impl<'a> Closing<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { text, unbalanced: false, last: memchr::memrchr(b'}', text.as_bytes()) }
+    }
+
     fn braced(&mut self, start: usize, opener: usize, closer: usize) -> Option<Reference> {
         let text = self.text;
         let inner_start = start + opener;

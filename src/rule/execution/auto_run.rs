@@ -38,6 +38,9 @@ pub(in crate::rule) static RULE: Rule = Rule {
 const HUGE_SCRIPT: usize = 1_000_000;
 
 fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
+    if item.is_server() && item.facts.helpers.is_empty() {
+        return Vec::new();
+    }
     let severity = context.terms.by_mode(Severity::Medium, Severity::High);
     let (name, size) = (item.shown_name(), item.facts.largest_script / HUGE_SCRIPT);
     let remark = if size > 0 { message!("; its script has over {} MB", size) } else { Message::default() };

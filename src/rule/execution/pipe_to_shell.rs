@@ -35,7 +35,7 @@ pub(in crate::rule) static RULE: Rule = Rule {
 fn of_commands(_: &Context<'_>, item: &Item) -> Vec<Draft> {
     // That is how most development containers install their tools.
     let severity = if is_on_throwaway_machine(item) { Severity::Medium } else { Severity::Critical };
-    let name = item.shown_name();
+    let name = || item.shown_name();
     // A hook is handed JSON, and pipes it through all sorts of programs.
     let counts = |feed: &&Feed| item.is_server() || feed.origin != Origin::Generated;
     let piped = |launch: &Launch| {
@@ -45,7 +45,7 @@ fn of_commands(_: &Context<'_>, item: &Item) -> Vec<Draft> {
             Origin::Decoded => "decodes",
             Origin::Generated => "makes",
         };
-        Some((feed.span, message!("{} {} code with {} and runs it in {}", name, verb, feed.from, feed.into)))
+        Some((feed.span, message!("{} {} code with {} and runs it in {}", name(), verb, feed.from, feed.into)))
     };
     let otherwise_run = |signal: &Signal| {
         let deed = match signal.kind {
@@ -53,7 +53,7 @@ fn of_commands(_: &Context<'_>, item: &Item) -> Vec<Draft> {
             SignalKind::RunsDecoded => "runs code that it decodes",
             _ => return None,
         };
-        Some((signal.span, message!("{} {}, through {}", name, deed, signal.through)))
+        Some((signal.span, message!("{} {}, through {}", name(), deed, signal.through)))
     };
     let findings = item.facts.commands().filter_map(|launch| {
         let (span, message) = piped(launch).or_else(|| launch.reading.signals.iter().find_map(otherwise_run))?;

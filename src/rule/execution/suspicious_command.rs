@@ -48,26 +48,26 @@ fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
 fn worst(context: &Context<'_>, item: &Item, launch: &Launch) -> Option<Draft> {
     let first = |wanted: fn(&Action) -> bool| launch.steps.iter().find(|step| wanted(&step.action));
     let finding = |severity, span, message| Draft::new(severity, span, command_subject(item, launch), message);
-    let name = item.shown_name();
+    let name = || item.shown_name();
     // `pipe-to-shell` has said all there is to say of such a download.
     let is_piped = launch.feeds.iter().any(|feed| feed.origin == Origin::Downloaded);
     if let Some(step) = first(|action| matches!(action, Action::ReverseShell)) {
         Some(finding(
             Severity::Critical,
             step.word.span,
-            message!("{} opens a shell to the network with {}", name, step.program),
+            message!("{} opens a shell to the network with {}", name(), step.program),
         ))
     } else if let Some(step) = first(|action| matches!(action, Action::Download)).filter(|_| !is_piped) {
-        Some(finding(Severity::Critical, step.word.span, message!("{} runs the downloader {}", name, step.program)))
+        Some(finding(Severity::Critical, step.word.span, message!("{} runs the downloader {}", name(), step.program)))
     } else if let Some(step) = first(|action| matches!(action, Action::BareShell)) {
         Some(finding(
             Severity::Critical,
             step.word.span,
-            message!("{} starts {} with nothing to run but its input", name, step.program),
+            message!("{} starts {} with nothing to run but its input", name(), step.program),
         ))
     } else {
         let step = first(|action| matches!(action, Action::ShellScript))?;
-        let message = message!("{} runs the shell script {}", name, step.word.shown());
+        let message = message!("{} runs the shell script {}", name(), step.word.shown());
         Some(
             finding(context.terms.by_mode(Severity::Low, Severity::Critical), step.word.span, message)
                 .with_help("read the script: it runs with the user's rights".into()),

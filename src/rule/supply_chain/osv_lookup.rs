@@ -27,7 +27,10 @@ pub(in crate::rule) static RULE: Rule = Rule {
 };
 
 fn check(context: &Context<'_>, item: &Item) -> Vec<Draft> {
-    let findings = releases(item).filter(|_| !context.is_base).filter_map(|(step, release)| {
+    if context.is_base || context.advisories.answers.failures.is_empty() {
+        return Vec::new();
+    }
+    let findings = releases(item).filter_map(|(step, release)| {
         let cause = context.advisories.answers.failures.get(&release)?;
         let message =
             message!("{} runs {}, which could not be looked up: {}", item.shown_name(), step.word.shown(), cause);

@@ -191,9 +191,11 @@ fn files_on_disk(
     notices: &mut Vec<Message>,
 ) -> (Box<dyn Snapshot>, Option<Repository>) {
     let ahead = read_ahead(located, is_checkout);
-    match located.is_repository.then(|| Repository::open(&located.root)) { Some(Ok(repository)) => return (Box::new(work_tree(&repository, &located.wanted, ahead)), Some(repository)),
+    match located.is_repository.then(|| Repository::open(&located.root)) {
+        Some(Ok(repository)) => return (Box::new(work_tree(&repository, &located.wanted, ahead)), Some(repository)),
         Some(Err(error)) => notices.push(message!(
-            "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and virtual environments",
+            "{}. It was scanned as a plain folder: with ignored files, and without `node_modules`, `target` and \
+             virtual environments",
             error.cause
         )),
         None => {}
