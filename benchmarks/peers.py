@@ -240,15 +240,18 @@ def compare(binary: Path, peers: Path, scratch: Path, shrink: int, limit: float)
 
 
 def beside_git(binary: Path, scratch: Path, shrink: int, limit: float) -> None:
-    """The two cases in which git's own reading of the same files is the measure."""
+    """The cases in which git's own reading of the same files is the measure."""
     print_header("Input", "mcplatch", "Command of git's", "Its cost")
     skills = SKILLS.made_in(scratch, max(1, SKILLS.size // shrink))
     files = LARGE[0].made_in(scratch, max(1, LARGE[0].size // shrink))
     write_config(files, 7)
     git(files, "add", ".mcp.json")
+    base = subprocess.check_output(["git", "rev-parse", "main"], cwd=files, env=environment(files), text=True).strip()
+    job = ["env", "GITLAB_CI=true", "CI_MERGE_REQUEST_IID=1", f"CI_MERGE_REQUEST_DIFF_BASE_SHA={base}"]
     for title, root, ours, theirs in [
         (SKILLS.title.format(SKILLS.size // shrink), skills, SKILLS.scan(binary), ["git", "grep", "-E", "curl|wget"]),
         ("The large repository, `--staged`", files, [str(binary), "--staged"], ["git", "ls-tree", "-r", "HEAD"]),
+        ("The large repository, `ci`", files, [*job, str(binary), "ci"], ["git", "ls-tree", "-r", "HEAD"]),
     ]:
         print_row([title, measure(ours, root, limit), " ".join(theirs[:2]), measure(theirs, root, limit)])
 
